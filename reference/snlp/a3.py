@@ -1,0 +1,243 @@
+"""Guess the language of a single word from its character bigrams.
+
+Run the whole experiment with:
+
+    python a3.py a3-train.tsv.gz a3-test.tsv.gz
+"""
+
+import argparse
+import gzip
+import os
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.naive_bayes import MultinomialNB
+
+Classifier = MultinomialNB | LogisticRegression
+
+MODEL_TYPES = ("nb", "lr")
+CONFUSED_PAIRS_SHOWN = 10
+SEED = 0
+
+
+def read_data(
+    filename: str | os.PathLike[str], shuffle: bool = True
+) -> tuple[list[str], list[str]]:
+    """Return the words of a gzipped, tab-separated file, and the language of each.
+
+    The rows come in random order with `shuffle`, and otherwise in the file's order.
+    """
+    # Split by hand: pandas' defaults would read the language code "nan" as a missing value.
+    with gzip.open(filename, "rt", encoding="utf-8") as lines:
+        rows = [line.rstrip("\n").split("\t") for line in lines if line.strip()]
+    if shuffle:
+        random.shuffle(rows)
+    return [word for word, _ in rows], [language for _, language in rows]
+
+
+def get_bigrams(word: str, bow: str = "<", eow: str = ">") -> list[str]:
+    """Return the bigrams of `word` between its boundary symbols, in order and with repeats.
+
+    >>> get_bigrams("papa")
+    ['<p', 'pa', 'ap', 'pa', 'a>']
+    """
+    return [first + second for first, second in pairwise([bow, *word, eow])]
+
+
+class BigramEncoder:
+    """Turns words into binary vectors, with a column for each bigram seen in `fit`."""
+
+    def __init__(self) -> None:
+        self._column_of: dict[str, int] = {}
+        self._bigram_at: dict[int, str] = {}
+
+    def fit(self, words: Iterable[str], overwrite: bool = False) -> None:
+        """Give each new bigram of `words` a column. With `overwrite`, forget the old ones."""
+        if overwrite:
+            self._column_of.clear()
+        for word in words:
+            for bigram in get_bigrams(word):
+                self._column_of.setdefault(bigram, len(self._column_of))
+        self._bigram_at = {column: bigram for bigram, column in self._column_of.items()}
+
+    def transform(self, words: Iterable[str]) -> sparse.csr_array:
+        """Return a row for each word, with 1 in the columns of its known bigrams.
+
+        The result is sparse, because a word has only a handful of the many thousand bigrams.
+        """
+        columns: list[int] = []
+        row_starts = [0]
+        for word in words:
+            known_bigrams = self._column_of.keys() & get_bigrams(word)
+            columns.extend(sorted(self._column_of[bigram] for bigram in known_bigrams))
+            row_starts.append(len(columns))
+        # Some of scikit-learn's solvers take only 32-bit indices.
+        return sparse.csr_array(
+            (np.ones(len(columns)), np.array(columns, np.int32), np.array(row_starts, np.int32)),
+            shape=(len(row_starts) - 1, len(self._column_of)),
+        )
+
+    def inv_transform(self, bigram_id: int | ArrayLike, one_hot: bool = False) -> str | None:
+        """Return the bigram of a column, or None if there is no such column.
+
+        With `one_hot`, `bigram_id` is a vector whose only 1 marks the column.
+        """
+        if not one_hot:
+            return self._bigram_at.get(bigram_id)
+        vector = bigram_id.toarray() if sparse.issparse(bigram_id) else bigram_id
+        marked_columns = np.flatnonzero(vector)
+        return self._bigram_at.get(marked_columns[0]) if len(marked_columns) == 1 else None
+
+
+def _model_and_grid(model_type: str) -> tuple[Classifier, dict[str, list[float]]]:
+    """Return an unfitted model of the given type, and the settings worth trying on it."""
+    if model_type == "nb":
+        return MultinomialNB(), {"alpha": [0.01, 0.03, 0.1, 0.3, 1.0]}
+    if model_type == "lr":
+        # Many languages and bigrams make millions of weights. The default solver, L-BFGS, keeps
+        # over twenty vectors of that size; SAGA keeps a few, and updates them sparsely.
+        model = LogisticRegression(solver="saga", tol=0.01, max_iter=200, random_state=SEED)
+        return model, {"C": [0.1, 1.0, 10.0]}
+    raise ValueError(f"model_type must be one of {MODEL_TYPES}, not {model_type!r}")
+
+
+def cross_validate(
+    model_type: str,
+    words: Sequence[str],
+    languages: Sequence[str],
+    encoder: BigramEncoder | None = None,
+    k: int = 3,
+    verbose: bool = False,
+) -> tuple[Classifier, BigramEncoder]:
+    """Tune naive Bayes ("nb") or logistic regression ("lr") by macro F1 over `k` folds.
+
+    Return the model with the best setting, refitted on all the words, and its encoder: the
+    fitted one that was given, or else a new one. With `verbose`, print each setting's score.
+    """
+    model, grid = _model_and_grid(model_type)
+    if encoder is None:
+        encoder = BigramEncoder()
+        encoder.fit(words)
+
+    folds = StratifiedKFold(n_splits=k, shuffle=True, random_state=SEED)
+    search = GridSearchCV(model, grid, scoring="f1_macro", cv=folds, error_score="raise")
+    search.fit(encoder.transform(words), np.asarray(languages))
+
+    if verbose:
+        results = search.cv_results_
+        for setting, score in zip(results["params"], results["mean_test_score"], strict=True):
+            print(f"{model_type} {setting}: macro F1 {score:.4f}")
+    return search.best_estimator_, encoder
+
+
+def _print_macro_scores(languages: Sequence[str], predictions: Sequence[str]) -> None:
+    """Print precision, recall and F1, each averaged with equal weight for every language."""
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        languages, predictions, average="macro", zero_division=0
+    )
+    print(f"  macro precision: {precision:.4f}")
+    print(f"  macro recall:    {recall:.4f}")
+    print(f"  macro F1:        {f1:.4f}")
+
+
+def _print_confused_pairs(languages: Sequence[str], predictions: Sequence[str]) -> None:
+    """Print the pairs of languages most often taken for each other, in either direction."""
+    confusions = Counter(
+        tuple(sorted((language, prediction)))
+        for language, prediction in zip(languages, predictions, strict=True)
+        if language != prediction
+    )
+    print("  most confused pairs:")
+    for (first, second), count in confusions.most_common(CONFUSED_PAIRS_SHOWN):
+        print(f"    {first} - {second}: {count}")
+
+
+def evaluate(
+    models: Sequence[Classifier],
+    encoder: BigramEncoder,
+    words: Sequence[str],
+    languages: Sequence[str],
+) -> None:
+    """Print each model's macro scores and most confused pairs, then a random baseline.
+
+    The baseline guesses uniformly among the languages that occur in `languages`.
+    """
+    features = encoder.transform(words)
+    for model in models:
+        predictions = model.predict(features)
+        print(type(model).__name__)
+        _print_macro_scores(languages, predictions)
+        _print_confused_pairs(languages, predictions)
+
+    guesses = np.random.default_rng(SEED).choice(np.unique(languages), size=len(languages))
+    print("Random baseline")
+    _print_macro_scores(languages, guesses)
+
+
+def _bigram_evidence(model: Classifier, language: str, model_type: str) -> NDArray[np.float64]:
+    """Return how strongly each bigram speaks for `language`."""
+    row = list(model.classes_).index(language)
+    if model_type == "nb":
+        # A bigram that is frequent everywhere tells nothing, so compare with the other languages.
+        other_probabilities = np.exp(np.delete(model.feature_log_prob_, row, axis=0))
+        return model.feature_log_prob_[row] - np.log(other_probabilities.mean(axis=0))
+    if model_type == "lr":
+        if len(model.coef_) == 1:
+            # A two-language model stores only the second language's weights.
+            return model.coef_[0] if row == 1 else -model.coef_[0]
+        return model.coef_[row]
+    raise ValueError(f"model_type must be one of {MODEL_TYPES}, not {model_type!r}")
+
+
+def print_predictors(
+    model: Classifier, encoder: BigramEncoder, language: str, model_type: str, n: int = 10
+) -> None:
+    """Print the `n` bigrams that speak most strongly for `language`, strongest first.
+
+    Naive Bayes ranks them by the log ratio of their probability in this language to their mean
+    probability in the others; logistic regression ranks them by signed weight.
+    """
+    evidence = _bigram_evidence(model, language, model_type)
+    print(f"Best predictors for {language}:")
+    for column in np.argsort(-evidence, kind="stable")[:n]:
+        print(f"  {encoder.inv_transform(int(column))}")
+
+
+def main() -> None:
+    """Tune the models on one file, evaluate them on another, and show their predictors."""
+    parser = argparse.ArgumentParser(description="Guess the language of a single word.")
+    parser.add_argument("train", help="gzipped file to tune and fit on")
+    parser.add_argument("test", help="gzipped file to evaluate on")
+    parser.add_argument("--models", nargs="+", choices=MODEL_TYPES, default=MODEL_TYPES)
+    parser.add_argument("--language", help="whose predictors to show (default: the commonest)")
+    arguments = parser.parse_args()
+
+    # The folds do their own seeded shuffling, so the file's order makes the run repeatable.
+    words, languages = read_data(arguments.train, shuffle=False)
+    test_words, test_languages = read_data(arguments.test, shuffle=False)
+    language = arguments.language or Counter(languages).most_common(1)[0][0]
+    if language not in languages:
+        parser.error(f"{arguments.train} has no words of the language {language!r}")
+
+    encoder = BigramEncoder()
+    encoder.fit(words)
+    models = {
+        model_type: cross_validate(model_type, words, languages, encoder, verbose=True)[0]
+        for model_type in arguments.models
+    }
+    evaluate(list(models.values()), encoder, test_words, test_languages)
+    for model_type, model in models.items():
+        print(type(model).__name__)
+        print_predictors(model, encoder, language, model_type)
+
+
+if __name__ == "__main__":
+    main()
