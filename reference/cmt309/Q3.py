@@ -65,6 +65,14 @@ def frequency_table(dbias: dict[str, int], dnobias: dict[str, int]) -> list[tupl
     return sorted(rows, key=lambda row: (-row[1] - row[2], row[0]))
 
 
+def pattern_table(
+    pattern: str, bias_path: str = "bias_corpus.txt", nobias_path: str = "nobias_corpus.txt"
+) -> list[tuple]:
+    """Return the frequency table of a pattern in the two corpora, under a row of headings."""
+    counts = count_in_corpora(pattern, bias_path, nobias_path)
+    return [("Filler", "Biased", "Neutral"), *frequency_table(*counts)]
+
+
 def main() -> None:
     """Print the frequency table for the pattern on the command line."""
     parser = argparse.ArgumentParser(description="Count a pattern's slot fillers in two corpora.")
@@ -73,12 +81,9 @@ def main() -> None:
     parser.add_argument("nobias_corpus", nargs="?", default="nobias_corpus.txt")
     arguments = parser.parse_args()
     try:
-        dbias, dnobias = count_in_corpora(
-            arguments.pattern, arguments.bias_corpus, arguments.nobias_corpus
-        )
+        rows = pattern_table(arguments.pattern, arguments.bias_corpus, arguments.nobias_corpus)
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    rows = [("Filler", "Biased", "Neutral"), *frequency_table(dbias, dnobias)]
     width = max(len(row[0]) for row in rows)
     for filler, biased, neutral in rows:
         print(f"{filler:<{width}}  {biased:>7}  {neutral:>7}")

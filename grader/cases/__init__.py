@@ -1,0 +1,1 @@
+"""From a rubric to the exact calls that every student gets."""

@@ -1,0 +1,47 @@
+"""`grader export`."""
+
+from pathlib import Path
+
+from grader.commands.console import say
+from grader.errors import GraderError
+from grader.files import replace_file
+from grader.gradebook import cells
+from grader.gradebook.export import fill_gradebook
+from grader.record.folder import Record
+from grader.record.publish import restand
+from grader.reports.feedback import feedback_cell, feedback_zip
+
+_ADVICE = {
+    "Moodle": "Upload the zip as multiple feedback files. "
+    "Moodle skips marks that changed since the worksheet was downloaded.",
+    "Brightspace": "Importing into an assignment's grade item shows the marks to students at once.",
+}
+
+
+def export(
+    assignment: str, out: Path, gradebook: Path, to: Path, column: str | None, out_of: str | None
+) -> int:
+    if to.resolve() == gradebook.resolve():
+        raise GraderError("Give --to another name, so that the LMS's own file is kept.")
+    record = Record(out)
+    results = record.results(assignment)
+    restand(record, results)
+    outline = results.assignment
+    most = None if out_of is None else cells.number(out_of, "--out-of")
+    done = fill_gradebook(gradebook, results, column, most, lambda one: feedback_cell(one, outline))
+    replace_file(to, done.content)
+    say(
+        f"Filled {len(done.filled)} grades into the {done.lms} column {done.column!r}: {to}", "bold"
+    )
+    if done.has_feedback:
+        say("The feedback is in its Feedback to Learner column.")
+    elif done.filled:
+        sheets = to.with_name(f"{to.stem}-feedback.zip")
+        replace_file(sheets, feedback_zip(done, outline))
+        say(f"Feedback: {sheets}")
+    for why, people in done.left.items():
+        say(f"{why} ({len(people)}):", "yellow")
+        say("\n".join(f"  {person}" for person in people))
+    if done.lms in _ADVICE:
+        say(_ADVICE[done.lms])
+    return 0

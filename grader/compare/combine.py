@@ -1,0 +1,127 @@
+"""Comparisons that loosen, narrow or join other comparisons."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from grader.compare.base import Comparison, Difference, Undecided, apply
+from grader.compare.matching import match_up
+from grader.compare.values import (
+    close,
+    first_difference,
+    items_of,
+    text_difference,
+    wrong_length,
+    wrong_type,
+)
+from grader.values.call import Call
+from grader.values.kinds import is_frame, is_series, kind_of
+
+_CLOSE = close()
+
+
+@dataclass(frozen=True)
+class unordered:
+    """The same items, as often each, in any order and any container. A table's are its rows."""
+
+    item: Comparison = _CLOSE
+
+    def __call__(self, got: Any, expected: Any, call: Call) -> Difference | None:
+        if (is_frame(expected) or is_series(expected)) and kind_of(got) != kind_of(expected):
+            return wrong_type(got, expected)
+        mine, right = _members(got), _members(expected)
+        if mine is None or right is None:
+            return wrong_type(got, expected) if mine is not right else _CLOSE(got, expected)
+        return match_up(mine, right, lambda a, b: apply(self.item, a, b, call))
+
+
+def _members(value: Any) -> list[Any] | None:
+    if is_frame(value):
+        return list(value.reset_index(drop=value.index.dtype == "int64").to_dict("records"))
+    if is_series(value):
+        return list(value.items())
+    return list(value) if isinstance(value, set | frozenset) else items_of(value)
+
+
+@dataclass(frozen=True, init=False)
+class each:
+    """A sequence in any container, with a comparison for each of its items."""
+
+    items: tuple[Comparison, ...]
+
+    def __init__(self, *items: Comparison) -> None:
+        object.__setattr__(self, "items", items)
+
+    def __call__(self, got: Any, expected: Any, call: Call) -> Difference | None:
+        mine = items_of(got)
+        if mine is None:
+            return wrong_type(got, expected)
+        if len(mine) != len(expected):
+            return wrong_length(mine, expected)
+        return first_difference(
+            found.inside(f"[{n}]")
+            for n, (item, a, b) in enumerate(zip(self.items, mine, expected, strict=True))
+            if (found := apply(item, a, b, call))
+        )
+
+
+@dataclass(frozen=True, init=False)
+class either:
+    """Right if any of the comparisons says so. The first one explains a wrong answer."""
+
+    options: tuple[Comparison, ...]
+
+    def __init__(self, first: Comparison, *others: Comparison) -> None:
+        object.__setattr__(self, "options", (first, *others))
+
+    def __call__(self, got: Any, expected: Any, call: Call) -> Difference | None:
+        found = []
+        for option in self.options:
+            if not (difference := apply(option, got, expected, call)):
+                return None
+            found.append(difference)
+        return next((one for one in found if isinstance(one, Undecided)), found[0])
+
+
+@dataclass(frozen=True)
+class after:
+    """Compare what `transform` makes of each value. A value that it cannot take is wrong."""
+
+    transform: Callable[[Any], Any]
+    then: Comparison = _CLOSE
+
+    def __call__(self, got: Any, expected: Any, call: Call) -> Difference | None:
+        right = self.transform(expected)
+        try:
+            mine = self.transform(got)
+        except (TypeError, ValueError, LookupError, AttributeError) as error:
+            if kind_of(got) != kind_of(expected):
+                return wrong_type(got, expected)
+            return Difference("The result is not in the form asked for.", str(error))
+        return apply(self.then, mine, right, call)
+
+
+@dataclass(frozen=True, kw_only=True)
+class text:
+    """A string, if wanted without regard to letter case or to the amount of white space."""
+
+    any_case: bool = False
+    any_spacing: bool = False
+
+    def __call__(self, got: Any, expected: str) -> Difference | None:
+        if not isinstance(got, str):
+            return wrong_type(got, expected)
+        mine, right = self._normal(got), self._normal(expected)
+        return None if mine == right else text_difference(mine, right)
+
+    def _normal(self, value: str) -> str:
+        value = value.casefold() if self.any_case else value
+        return " ".join(value.split()) if self.any_spacing else value
+
+
+@dataclass(frozen=True)
+class same_type:
+    """The same kind of container, whatever it holds."""
+
+    def __call__(self, got: Any, expected: Any) -> Difference | None:
+        return None if kind_of(got) == kind_of(expected) else wrong_type(got, expected)

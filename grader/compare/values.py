@@ -1,0 +1,265 @@
+"""The general comparison: type, then shape, then values, through any nesting."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Any
+
+from grader.compare.base import Difference, Undecided
+from grader.compare.matching import match_up
+from grader.compare.numbers import Tolerance
+from grader.errors import RubricError
+from grader.values.kinds import (
+    Opaque,
+    is_array,
+    is_frame,
+    is_index,
+    is_number,
+    is_series,
+    is_sparse,
+    kind_of,
+)
+from grader.values.show import show
+
+REORDERED = "These are the right values in another order."
+_MAX_REORDER_SEARCH = 200
+_MAX_DENSE_CELLS = 1_000_000
+
+
+def wrong_type(got: Any, expected: Any) -> Difference:
+    return Difference(f"The type is wrong: {kind_of(got)} where {kind_of(expected)} belongs.")
+
+
+def wrong_length(got: Any, expected: Any) -> Difference:
+    summary = f"There are too {'many' if len(got) > len(expected) else 'few'} items."
+    return Difference(summary, f"expected {len(expected)}, got {len(got)}")
+
+
+def items_of(value: Any) -> list[Any] | None:
+    """Return the items of anything that has an order, or None."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    if is_frame(value) or is_series(value) or is_index(value):
+        value = value.to_numpy()
+    if is_array(value) and value.ndim:
+        return list(value.tolist() if value.ndim == 1 and value.dtype.kind not in "Mm" else value)
+    return None
+
+
+def first_difference(differences: Any) -> Difference | None:
+    """Return the first sure difference, and failing that the first doubt."""
+    doubt = None
+    for difference in differences:
+        if isinstance(difference, Undecided):
+            doubt = doubt or difference
+        elif difference:
+            return difference  # type: ignore[no-any-return]
+    return doubt
+
+
+def _is_absent(value: Any) -> bool:
+    return type(value).__name__ in {"NAType", "NaTType"} or (
+        type(value) is float and value != value
+    )
+
+
+def _is_numeric(array: Any) -> bool:
+    return bool(array.dtype.kind in "biufc")
+
+
+@dataclass(frozen=True, kw_only=True)
+class close:
+    """Agree within `rel` of the expected value, plus `abs`. NaN agrees with NaN.
+
+    Without `abs`, rounding noise about zero is allowed; `abs=0` is strictly relative.
+    `any_container` takes a list, tuple, array or table for one another, ignoring labels.
+    `flat` ignores axes of length one.
+    """
+
+    rel: float = 1e-7
+    abs: float | None = None
+    any_container: bool = False
+    flat: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.rel < 1 or (self.abs or 0) < 0:
+            raise RubricError("close() needs 0 <= rel < 1 and abs >= 0")
+
+    @property
+    def _tolerance(self) -> Tolerance:
+        return Tolerance(self.rel, self.abs)
+
+    def __call__(self, got: Any, expected: Any) -> Difference | None:
+        got, expected = self._bare(got), self._bare(expected)
+        if isinstance(expected, Opaque):
+            raise RubricError(
+                f"the expected value is a {expected.type_name}, which is not plain data; "
+                "give the function a probe that returns what should be compared"
+            )
+        if _is_absent(got) and _is_absent(expected):
+            return None
+        if is_number(expected):
+            is_comparable = is_number(got)
+            return (
+                self._tolerance.scalars(got, expected)
+                if is_comparable
+                else wrong_type(got, expected)
+            )
+        if is_sparse(got) or is_sparse(expected):
+            return self._sparse(got, expected)
+        if kind_of(got) != kind_of(expected):
+            return self._across_kinds(got, expected)
+        if is_array(expected):
+            return self._arrays(got, expected)
+        if is_frame(expected) or is_series(expected):
+            return self._tables(got, expected)
+        if isinstance(expected, list | tuple) or is_index(expected):
+            return self._sequences(list(got), list(expected))
+        if isinstance(expected, dict):
+            return self._dicts(got, expected)
+        if isinstance(expected, set | frozenset):
+            return self.unordered(list(got), list(expected))
+        return _plain_difference(got, expected)
+
+    def _bare(self, value: Any) -> Any:
+        is_wrapped = is_array(value) and (value.ndim == 0 or (self.flat and value.size == 1))
+        if is_wrapped or (type(value).__module__ == "numpy" and not is_array(value)):
+            return value.astype("M8[us]").item() if value.dtype.kind == "M" else value.item()
+        if self.flat and self.any_container and (items := items_of(value)) and len(items) == 1:
+            return self._bare(items[0])
+        return value
+
+    def _across_kinds(self, got: Any, expected: Any) -> Difference | None:
+        mine, right = items_of(got), items_of(expected)
+        if self.any_container and isinstance(got, set | frozenset) and right is not None:
+            return self.unordered(list(got), right) if len(right) < 2 else wrong_type(got, expected)
+        if not self.any_container or mine is None or right is None:
+            return wrong_type(got, expected)
+        if isinstance(expected, list | tuple):
+            return self._sequences(mine, right)
+        import numpy as np
+
+        try:
+            return self._arrays(np.asarray(got), np.asarray(expected))
+        except ValueError:
+            return Difference("The shape is wrong.", "its rows differ in length")
+
+    def _sequences(self, got: list[Any], expected: list[Any]) -> Difference | None:
+        if len(got) != len(expected):
+            return wrong_length(got, expected)
+        difference = first_difference(
+            found.inside(f"[{n}]")
+            for n, pair in enumerate(zip(got, expected, strict=True))
+            if (found := self(*pair))
+        )
+        if difference and 1 < len(got) <= _MAX_REORDER_SEARCH and not self.unordered(got, expected):
+            return Difference(REORDERED, difference.detail)
+        return difference
+
+    def unordered(self, got: list[Any], expected: list[Any]) -> Difference | None:
+        return match_up(got, expected, self)
+
+    def _dicts(self, got: dict[Any, Any], expected: dict[Any, Any]) -> Difference | None:
+        if missing := [key for key in expected if key not in got]:
+            return Difference("A key is missing.", f"missing {show(missing, 300)}")
+        if extra := [key for key in got if key not in expected]:
+            return Difference("There is a key too many.", f"unexpected {show(extra, 300)}")
+        return first_difference(
+            found.inside(f"[{show(key, 80)}]")
+            for key, value in expected.items()
+            if (found := self(got[key], value))
+        )
+
+    def _arrays(self, got: Any, expected: Any) -> Difference | None:
+        shapes = f"expected shape {expected.shape}, got {got.shape}"
+        if self.flat:
+            got, expected = got.squeeze(), expected.squeeze()
+        is_numeric = _is_numeric(got) and _is_numeric(expected)
+        if got.shape != expected.shape:
+            if is_numeric and self._tolerance.is_transpose(got, expected):
+                return Difference("The result is transposed.", shapes)
+            return Difference("The shape is wrong.", shapes)
+        if is_numeric:
+            return self._tolerance.arrays(got, expected)
+        return self._sequences(list(got.ravel()), list(expected.ravel()))
+
+    def _sparse(self, got: Any, expected: Any) -> Difference | None:
+        import numpy as np
+        from scipy import sparse
+
+        both = (got, expected)
+        if not all(is_sparse(v) or (self.any_container and is_array(v)) for v in both):
+            return wrong_type(got, expected)
+        if got.shape != expected.shape and got.shape[::-1] != expected.shape:
+            return Difference("The shape is wrong.", f"expected {expected.shape}, got {got.shape}")
+        if np.prod(expected.shape, dtype=float) <= _MAX_DENSE_CELLS or is_array(got):
+            return self._arrays(*(v.toarray() if is_sparse(v) else v for v in both))
+        if got.shape != expected.shape:
+            return Difference("The shape is wrong.", f"expected {expected.shape}, got {got.shape}")
+        mine, right = (sparse.csr_array(v) for v in both)
+        stored = (abs(mine) + abs(right)).nonzero()
+        found = self._arrays(mine[stored], right[stored]) if len(stored[0]) else None
+        return found and Difference(found.summary, f"among the non-zero cells, {found.detail}")
+
+    def _tables(self, got: Any, expected: Any) -> Difference | None:
+        exact = close(rel=0, any_container=True)
+        for axis, name in enumerate(("row", "column")[: expected.ndim]):
+            if found := exact._sequences(list(got.axes[axis]), list(expected.axes[axis])):
+                if is_frame(got) and list(got.index) == list(expected.columns):
+                    if list(got.columns) == list(expected.index):
+                        return Difference("The result is transposed.")
+                problem = "in another order" if found.summary == REORDERED else "wrong"
+                labels = f"expected {show(list(expected.axes[axis]), 300)}, "
+                labels += f"got {show(list(got.axes[axis]), 300)}"
+                return Difference(f"The {name} labels are {problem}.", labels)
+        if is_series(expected):
+            return self._arrays(_cells(got), _cells(expected))
+        if all(_is_plain_float(table) for table in (got, expected)) and expected.shape[1] > 50:
+            return self._arrays(got.to_numpy(), expected.to_numpy())
+        return first_difference(
+            found.inside(f"[{show(label, 80)}]")
+            for n, label in enumerate(expected.columns)
+            if (found := self._arrays(_cells(got.iloc[:, n]), _cells(expected.iloc[:, n])))
+        )
+
+
+def _is_plain_float(table: Any) -> bool:
+    return all(dtype == "float64" for dtype in table.dtypes)
+
+
+def _cells(column: Any) -> Any:
+    """Return a column's values, with every way of saying "absent" made the same."""
+    cells = column.to_numpy()
+    if _is_numeric(cells):
+        return cells
+    return column.astype(object).to_numpy(na_value=float("nan"))
+
+
+def _plain_difference(got: Any, expected: Any) -> Difference | None:
+    if not _is_absent(got) and not _is_absent(expected) and got == expected:
+        return None
+    if isinstance(expected, str):
+        return text_difference(got, expected)
+    is_moment = isinstance(expected, dt.date | dt.time | dt.timedelta)
+    summary = "A date or time is wrong." if is_moment else "A value is wrong."
+    return Difference(summary, f"expected {show(expected, 200)}, got {show(got, 200)}")
+
+
+def text_difference(got: str, expected: str) -> Difference:
+    at = next(
+        (n for n, (a, b) in enumerate(zip(got, expected, strict=False)) if a != b),
+        min(len(got), len(expected)),
+    )
+    window = slice(max(0, at - 30), at + 50)
+    detail = f"expected {show(expected[window])}, got {show(got[window])}"
+    if window.start:
+        detail = f"near character {at}: {detail}"
+    if got.casefold() == expected.casefold():
+        return Difference("The text differs in its capital letters.", detail)
+    if got.split() == expected.split():
+        return Difference("The text differs in its white space.", detail)
+    return Difference("The text is wrong.", detail)
+
+
+def equal(*, any_container: bool = False, flat: bool = False) -> close:
+    """Agree exactly."""
+    return close(rel=0, any_container=any_container, flat=flat)

@@ -1,0 +1,1 @@
+"""The tables that instructors bring: rosters, extensions, columns of marks, gradebooks."""

@@ -1,0 +1,1 @@
+"""From verdicts, weights and people's decisions to marks, by exact arithmetic."""

@@ -1,0 +1,165 @@
+"""Weighing the findings on one submission into the marks of its parts."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+from grader.cases.plan import Plan, Planned
+from grader.files import digest
+from grader.intake.submission import Submission
+from grader.judging.findings import Finding, State, Verdict
+from grader.marking.results import (
+    CriterionResult,
+    ItemResult,
+    LatePolicy,
+    Outline,
+    PartOutline,
+    PartResult,
+)
+from grader.rubric.assignment import Assignment
+from grader.rubric.criteria import Criterion, exact
+
+_HUNDREDTH = Decimal("0.01")
+_BEST_FIRST: list[State] = ["pass", "person", "error", "fail"]
+
+
+def outline_of(name: str, assignment: Assignment) -> Outline:
+    late, policy = assignment.late, None
+    if late:
+        cap = None if late.cap is None else exact(late.cap)
+        policy = LatePolicy(cap, exact(late.per_day), late.grace_minutes, late.zero_after_hours)
+    parts = [PartOutline(part.id, part.title, part.marks) for part in assignment.parts]
+    return Outline(
+        name,
+        assignment.title,
+        parts,
+        assignment.bands,
+        policy,
+        assignment.feedback,
+        assignment.functions(),
+    )
+
+
+def mark_parts(
+    plan: Plan, parts: list[str], findings: dict[str, Finding], submission: Submission
+) -> dict[str, PartResult]:
+    weigher = _Weigher(plan, findings)
+    mandated = plan.assignment.functions()
+    results = {}
+    for part in parts:
+        own = [planned for planned in plan.planned if planned.part == part]
+        files = {planned.item.file for planned in own}
+        relevant = [
+            name for name in sorted(submission.files) if name in files or name not in mandated
+        ]
+        work = digest(*(piece for name in relevant for piece in (name, submission.files[name])))[
+            :12
+        ]
+        notes = dict.fromkeys(note for planned in own for note in findings[planned.id].notes)
+        results[part] = PartResult(
+            [weigher.item(planned, own) for planned in own],
+            work,
+            list(notes),
+            all(planned.item.is_by_person for planned in own),
+        )
+    return results
+
+
+def _earned(criterion: Criterion, verdict: Verdict, credit: Decimal) -> Decimal | None:
+    if verdict.state == "pass" or not criterion.marks:
+        return criterion.marks
+    if verdict.state != "fail":
+        return None
+    share = max(verdict.share, credit)
+    return min((criterion.marks * share).quantize(_HUNDREDTH, ROUND_HALF_UP), criterion.marks)
+
+
+class _Weigher:
+    def __init__(self, plan: Plan, findings: dict[str, Finding]) -> None:
+        self.plan, self.findings = plan, findings
+
+    def _reading(self, planned: Planned) -> int:
+        """Choose the reading under which the student does best."""
+        finding, criteria = self.findings[planned.id], planned.item.criteria
+        if len(finding.readings) == 1:
+            return 0
+
+        def worth(reading: int) -> tuple[Decimal, Decimal, int, bool]:
+            pairs = list(zip(criteria, finding.readings[reading], strict=True))
+            earned = [_earned(c, v, self._credit(planned, reading)) for c, v in pairs]
+            at_best = (c.marks if e is None else e for c, e in zip(criteria, earned, strict=True))
+            sure = sum(filter(None, earned), Decimal(0))
+            rank = -sum(_BEST_FIRST.index(verdict.state) for _, verdict in pairs)
+            return sum(at_best, Decimal(0)), sure, rank, reading in finding.mistakes
+
+        return max(range(len(finding.readings)), key=worth)
+
+    def _credit(self, planned: Planned, reading: int) -> Decimal:
+        mistake = self.findings[planned.id].mistakes.get(reading)
+        return Decimal(0) if mistake is None else exact(planned.item.mistakes[mistake].credit)
+
+    def _judged(self, planned: Planned) -> list[tuple[Criterion, Verdict]]:
+        verdicts = self.findings[planned.id].readings[self._reading(planned)]
+        return list(zip(planned.item.criteria, verdicts, strict=True))
+
+    def item(self, planned: Planned, part: list[Planned]) -> ItemResult:
+        item, finding, reading = planned.item, self.findings[planned.id], self._reading(planned)
+        credit, criteria = self._credit(planned, reading), []
+        for (criterion, own), cases in zip(
+            self._judged(planned), planned.by_criterion, strict=True
+        ):
+            barred = self._bar(planned, criterion, part, credit) if criterion.marks else None
+            is_replaced = barred and (own.state != "fail" or own.share or credit)
+            verdict = barred if barred and is_replaced else own
+            earned = _earned(criterion, verdict, credit if cases and not barred else Decimal(0))
+            criteria.append(
+                CriterionResult(
+                    criterion.sentence,
+                    criterion.marks,
+                    earned,
+                    verdict.state,
+                    criterion.public,
+                    verdict.reason,
+                    own.evidence,
+                    own.remarks,
+                )
+            )
+        result = ItemResult(item.name, item.file, criteria)
+        if any(one.state in {"fail", "person"} for _, one in self._judged(planned)):
+            mistake = finding.mistakes.get(reading)
+            result.advice = "" if mistake is None else item.mistakes[mistake].advice
+            result.group = digest(result.advice)[:10] if result.advice else finding.behaviour
+        return result
+
+    def _bar(
+        self, planned: Planned, criterion: Criterion, part: list[Planned], credit: Decimal
+    ) -> Verdict | None:
+        """Return what keeps a criterion from counting, whatever its own verdict."""
+        for other in part:
+            for rule, verdict in self._judged(other):
+                is_covered = rule.forfeits == "part" or (
+                    rule.forfeits and other.item.name == planned.item.name
+                )
+                if (
+                    is_covered
+                    and rule is not criterion
+                    and verdict.state == "fail"
+                    and verdict.remarks
+                ):
+                    return Verdict("fail", f"Forfeited by the rule: {rule.sentence}.")
+        for name in criterion.needs:
+            providers = self.plan.assignment.providers(name)
+            states = [
+                verdict.state
+                for other in self.plan.planned
+                if other.item in providers and other is not planned
+                for rule, verdict in self._judged(other)
+                if not rule.minor
+            ]
+            if (worst := max(states, key=_BEST_FIRST.index)) != "pass":
+                return Verdict(worst, f"This counts only if {name} is right.")
+        if criterion.minor and not credit:
+            states = [verdict.state for rule, verdict in self._judged(planned) if not rule.minor]
+            if (best := min(states, key=_BEST_FIRST.index)) != "pass":
+                return Verdict(
+                    best, f"This counts only once {planned.item.name} gives some right results."
+                )
+        return None

@@ -1,0 +1,1 @@
+"""The stages joined up, for the commands to call."""

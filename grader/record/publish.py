@@ -1,0 +1,45 @@
+"""Bringing everything that is derived in the record up to date. The caller holds the lock."""
+
+from collections.abc import Collection
+
+from grader.files import safe_name
+from grader.marking.results import Results
+from grader.marking.standing import standing_of
+from grader.record.folder import Record
+from grader.reports import pages, tables
+
+
+def restand(record: Record, results: Results) -> list[str]:
+    """Work out every standing afresh. Return the students whose standing was out of date."""
+    choices, dates = record.decisions().current(), record.settings().dates
+    changed = []
+    for student in results.students:
+        standing = standing_of(student, results.assignment, choices.get(student.student, {}), dates)
+        if standing != student.standing:
+            changed.append(student.student)
+        student.standing = standing
+    return changed
+
+
+def publish(record: Record, results: Results, regraded: Collection[str] = ()) -> None:
+    stale = {*restand(record, results), *regraded}
+    has_deadline = record.settings().dates.deadline is not None
+    record.write("marks.csv", tables.marks_csv(results, has_deadline))
+    write_sheets(record, results, stale)
+    # After the sheets: if we are killed before this, the next command finds them stale again.
+    record.save_results(results)
+    record.write("marks.xlsx", tables.marks_workbook(results, has_deadline))
+
+
+def write_sheets(record: Record, results: Results, students: Collection[str]) -> None:
+    for student in results.students:
+        if student.student in students:
+            name = f"{safe_name(student.student)}.html"
+            record.write(f"sheets/{name}", pages.sheet(student, results.assignment))
+            record.write(f"staff/{name}", pages.sheet(student, results.assignment, staff=True))
+
+
+def remove_sheets(record: Record, students: Collection[str]) -> None:
+    for student in students:
+        for folder in ("sheets", "staff"):
+            (record.folder / folder / f"{safe_name(student)}.html").unlink(missing_ok=True)
