@@ -1,0 +1,1 @@
+"""Which submissions share code: statements -> fingerprints -> ranked pairs -> passages."""
