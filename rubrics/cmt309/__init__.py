@@ -19,7 +19,7 @@ assignment = Assignment(
             tools={"Pattern": ("Q3.py", "pattern_table")},
         ),
     ),
-    total=None,
+    total=100,
     bands={"fail": 0, "pass": 50, "merit": 60, "distinction": 70},
     late=Late(cap=50, zero_after_hours=24),
     equivalent=[*q1.EQUIVALENT, *q2.EQUIVALENT],

@@ -244,7 +244,7 @@ Q2B = Part(
             "Uses no solver from SciPy, statsmodels or scikit-learn",
             *("scipy.linalg", "scipy.optimize", "scipy.sparse.linalg", "scipy.stats.linregress"),
             *("sklearn.linear_model", "sklearn.kernel_ridge", "statsmodels.regression"),
-            *("statsmodels.formula", "OLS", "WLS", "GLS", "GLM", "RLM"),
+            *("statsmodels.formula", "statsmodels.api.formula", "OLS", "WLS", "GLS", "GLM", "RLM"),
             allow=[
                 f"scipy.linalg.{name}" for name in ("block_diag", "norm", "circulant", "toeplitz")
             ],
