@@ -1,12 +1,14 @@
 """Searching fresh inputs for the smallest on which some work is wrong. No mark depends on it."""
 
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Self
 
 from grader.cases.drawing import Enough, explore
 from grader.cases.plan import Planned
 from grader.compare.base import Difference, Undecided
+from grader.errors import GraderError
 from grader.judging.cases import differ
 from grader.judging.key import LiveKey
 from grader.judging.running import task_for
@@ -20,6 +22,10 @@ from grader.values.call import Call
 
 _CALL_SECONDS = 0.3
 _TRIES = 400
+_REMEMBERED_BYTES = 10_000
+
+Answers = dict[tuple[int, bytes], Outcome]
+"""What the reference did, by reading and input. The searches of one function can share it."""
 
 
 class _Failed(Exception):
@@ -73,7 +79,13 @@ class Search:
     """Compares one piece of work with the reference, in all its readings, on any call."""
 
     def __init__(
-        self, sandbox: Sandbox, key: LiveKey, planned: Planned, work: Work, stalls: list[Skipped]
+        self,
+        sandbox: Sandbox,
+        key: LiveKey,
+        planned: Planned,
+        work: Work,
+        stalls: list[Skipped],
+        answers: Answers | None = None,
     ) -> None:
         self.planned, item = planned, planned.item
         variants = [
@@ -82,7 +94,15 @@ class Search:
         ]
         self.student = Caller(sandbox, key, planned, work, stalls)
         self._references = [Caller(sandbox, key, planned, variant, []) for variant in variants]
-        self._hidden = {case.inputs for case in planned.cases if not case.public}
+        self._answers = {} if answers is None else answers
+        # A function may be tested under several items, each with hidden cases of its own.
+        cases = [
+            case
+            for other in key.reference.plan.planned
+            if (other.item.file, other.item.name) == (item.file, item.name)
+            for case in other.cases
+        ]
+        self._hidden = {c.inputs for c in cases} - {c.inputs for c in cases if c.public}
         self._stack = ExitStack()
         self._began = time.thread_time()
 
@@ -110,8 +130,8 @@ class Search:
         outcome, comparison, found = self.student(inputs), item.comparison(criterion), None
         if outcome.kind not in {"returned", "raised"} or outcome.excuse:
             return None
-        for reference in self._references:
-            right = reference(inputs)
+        for reading in range(len(self._references)):
+            right = self._answer(reading, inputs)
             try:
                 # An input that the reference itself cannot take is outside the question.
                 if differ(item, comparison, Call.unpacked(call.packed()), right, right):
@@ -126,21 +146,41 @@ class Search:
 
     def smallest(self, criterion: Criterion, seconds: float, seed: int = 0) -> Call | None:
         """Draw and shrink until the search has used this much CPU time in all."""
+        return self._shrunk(criterion, lambda call: bool(self.test(criterion, call)), seconds, seed)
+
+    def simplest(self, criterion: Criterion, seconds: float) -> Call | None:
+        """Return the smallest call that the criterion can draw at all. Nobody's code is run."""
+        return self._shrunk(criterion, lambda call: True, seconds, 0)
+
+    def _answer(self, reading: int, inputs: bytes) -> Outcome:
+        right = self._answers.get((reading, inputs)) or self._references[reading](inputs)
+        if right.kind == "returned" and len(inputs) + len(right.value) < _REMEMBERED_BYTES:
+            self._answers[reading, inputs] = right
+        return right
+
+    def _shrunk(
+        self, criterion: Criterion, fails: Callable[[Call], bool], seconds: float, seed: int
+    ) -> Call | None:
         assert isinstance(criterion.check, Cases)
         failing: dict[bytes, bool] = {}
         found: list[Call] = []
 
         def visit(call: Call) -> None:
             packed = call.packed()
+            # Checked for repeats too, since drawing can cost more than the call.
+            if self.cpu > seconds:
+                raise Enough
             if packed not in failing:
-                if self.cpu > seconds:
-                    raise Enough
-                failing[packed] = self.test(criterion, call) is not None
+                failing[packed] = fails(call)
                 found.extend([call] * failing[packed])
             if failing[packed]:
                 raise _Failed
 
-        with suppress(_Failed):
+        try:
             explore(criterion.check.strategy, visit, seed, _TRIES, shrink=True)
+        except GraderError:
+            raise
+        except Exception:
+            pass  # `_Failed`, or a strategy that breaks on a draw that freezing never made.
         # Of equally long inputs, the later is the more shrunk.
         return min(reversed(found), key=lambda call: len(call.inputs()), default=None)

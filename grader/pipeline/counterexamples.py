@@ -10,7 +10,7 @@ from grader.cases.plan import Planned
 from grader.files import digest
 from grader.intake.submission import Submission
 from grader.judging.cases import evidence
-from grader.judging.search import Search
+from grader.judging.search import Answers, Search
 from grader.judging.work import Work
 from grader.marking.results import Counterexample, ItemResult, StudentResult
 from grader.pipeline.engine import Engine
@@ -23,6 +23,8 @@ from grader.values.call import Call
 
 SEARCH_SECONDS = 1.4
 """Of CPU time. With the last call and the confirmation, a search stays under two seconds."""
+_SIMPLEST_SECONDS = 0.15
+_PUBLIC_TRIES = 40
 
 
 class _Sought(Struct):
@@ -74,15 +76,21 @@ def _failed(planned: Planned, result: ItemResult) -> list[Criterion]:
         for rule, one in pairs
         if one.state == "fail"
         and one.evidence
-        and one.evidence.got
+        and (one.evidence.got or (planned.item.prints and not one.evidence.detail))
         and isinstance(rule.check, Cases)
     ]
+
+
+def _size(candidate: tuple[Criterion, Call]) -> int:
+    return len(candidate[1].inputs())
 
 
 class _Finder:
     def __init__(self, engine: Engine, sandbox: Sandbox, record: Record) -> None:
         self.engine, self.sandbox, self.record = engine, sandbox, record
         self.store = engine.outcomes.store
+        self._answers: dict[Planned, Answers] = {planned: {} for planned in engine.plan.planned}
+        self._least_sizes: dict[int, int] = {}
 
     def for_group(self, planned: Planned, cases: list[_Case]) -> None:
         candidates: list[tuple[Criterion, Call]] | None = None
@@ -100,7 +108,10 @@ class _Finder:
                     self.engine.plan,
                 )
                 stalls = self.engine.examiner.stalls(case.student.work, planned)
-                with Search(self.sandbox, self.engine.key, planned, work, stalls) as search:
+                answers = self._answers[planned]
+                with Search(
+                    self.sandbox, self.engine.key, planned, work, stalls, answers
+                ) as search:
                     if candidates is None:
                         candidates = self._candidates(search, _failed(planned, case.result))
                     sought = _Sought(self._confirmed(search, work, candidates))
@@ -108,24 +119,39 @@ class _Finder:
             case.result.counterexample = sought.example
 
     def _candidates(self, search: Search, failed: list[Criterion]) -> list[tuple[Criterion, Call]]:
-        planned, found = search.planned, []
-        drawn = [rule for rule in failed if getattr(rule.check, "strategy", None) is not None]
-        if not drawn:
-            # What only a fixed case caught, a wider search may catch too.
-            drawn = [
-                rule
-                for rule in planned.item.criteria
-                if getattr(rule.check, "strategy", None) is not None
-            ]
+        """Return calls that fail, or that may, the smallest first."""
+        planned = search.planned
+        public = [
+            (rule, planned.call(case))
+            for rule, cases in zip(planned.item.criteria, planned.by_criterion, strict=True)
+            if rule in failed and rule.public
+            for case in cases
+        ]
+        public = sorted(public, key=_size)[:_PUBLIC_TRIES]
+        known = next((pair for pair in public if search.test(*pair)), None)
+        drawn = [
+            rule
+            for rule in planned.item.criteria
+            if getattr(rule.check, "strategy", None) is not None
+        ]
+        # What only fixed cases or real data caught, a search of the other criteria may catch too.
+        drawn.sort(key=lambda rule: rule not in failed)
         for number, rule in enumerate(drawn):
-            share = (SEARCH_SECONDS - search.cpu) / min(len(drawn) - number, 2)
-            if share > 0 and (call := search.smallest(rule, search.cpu + share)):
-                found.append((rule, call))
+            if search.cpu >= SEARCH_SECONDS:
                 break
-        for rule, cases in zip(planned.item.criteria, planned.by_criterion, strict=True):
-            if rule in failed and rule.public:
-                found += [(rule, planned.call(case)) for case in cases[:20]]
-        return sorted(found, key=lambda pair: len(pair[1].inputs()))
+            if known and _size(known) <= self._least_size(search, rule):
+                continue
+            share = (SEARCH_SECONDS - search.cpu) / min(len(drawn) - number, 2)
+            if call := search.smallest(rule, search.cpu + share):
+                return sorted([*public, (rule, call)], key=_size)
+        return public
+
+    def _least_size(self, search: Search, rule: Criterion) -> int:
+        """Most faults show on a public case that no drawn one can beat, and need no search."""
+        if id(rule) not in self._least_sizes:
+            call = search.simplest(rule, search.cpu + _SIMPLEST_SECONDS)
+            self._least_sizes[id(rule)] = len(call.inputs()) if call else 0
+        return self._least_sizes[id(rule)]
 
     def _confirmed(
         self, search: Search, work: Work, candidates: list[tuple[Criterion, Call]]
