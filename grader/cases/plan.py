@@ -13,6 +13,7 @@ from grader.rubric.assignment import Assignment
 from grader.rubric.course import Rubric, explain
 from grader.rubric.criteria import Cases, Criterion, Speed, Value
 from grader.rubric.items import Answer, Item
+from grader.rubric.slicing import Sources
 from grader.sandbox.jobs import Case
 from grader.sandbox.protocol import FIXTURES
 from grader.values.call import Call
@@ -105,34 +106,40 @@ def make_plan(rubric: Rubric, say: Callable[[str], None]) -> Plan:
             one = Planned(f"{part.id}/{number}", part.id, item)
             one.probe = sources.address(item.probe) if item.probe else ""
             try:
-                fill(one, [calls_of(criterion) for criterion in item.criteria])
+                fill(one, list(map(calls_of, item.criteria)), hides_data=bool(course.hidden_data))
             except Exception as error:
                 raise RubricError(explain(error, list(course.rubric_files().values()))) from error
             planned.append(one)
-    fixtures = [f for f in [assignment.setup, *(item.probe for item in assignment.items)] if f]
-    fixture_files = {
-        f"{FIXTURES}/{name}": code for name, code in sources.files_for(fixtures).items()
-    }
     return Plan(
         assignment,
         planned,
-        course.public_data | fixture_files,
+        course.public_data | fixture_files(sources, assignment),
         course.hidden_data,
         sources.address(assignment.setup) if assignment.setup else "",
         sources.fingerprint_without_weights(),
     )
 
 
+def fixture_files(sources: Sources, assignment: Assignment) -> dict[str, bytes]:
+    """Return the source of the rubric's functions that run inside the sandbox."""
+    fixtures = filter(None, [assignment.setup, *(item.probe for item in assignment.items)])
+    return {f"{FIXTURES}/{name}": code for name, code in sources.files_for(fixtures).items()}
+
+
 _OPAQUE = re.compile(rb"\x81\xa6opaque\x91")
 
 
-def fill(planned: Planned, calls_by_criterion: list[list[bytes]]) -> None:
+def fill(
+    planned: Planned, calls_by_criterion: list[list[bytes]], *, hides_data: bool = False
+) -> None:
+    """With hidden data, a hidden call is another case than the public one that looks the same."""
     item = planned.item
-    index: dict[bytes, int] = {}
+    index: dict[tuple[bytes, bool], int] = {}
     planned.by_criterion = [
-        [index.setdefault(call, len(index)) for call in calls] for calls in calls_by_criterion
+        [index.setdefault((call, hides_data and criterion.public), len(index)) for call in calls]
+        for criterion, calls in zip(item.criteria, calls_by_criterion, strict=True)
     ]
-    planned.calls = list(index)
+    planned.calls = [call for call, _ in index]
     groups: list[set[int]] = [set() for _ in index]
     for number, cases in enumerate(planned.by_criterion):
         for case in cases:

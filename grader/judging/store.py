@@ -15,6 +15,7 @@ from grader.errors import GraderError
 from grader.files import digest
 from grader.judging.findings import Ran
 from grader.sandbox import places
+from grader.versions import engine_digest
 
 Stored = TypeVar("Stored")
 
@@ -26,10 +27,9 @@ _POINTER = b"\xc1"  # The one byte that MessagePack never uses.
 @cache
 def engine_key() -> str:
     """Name this engine, this Python and every installed library."""
-    code = [path.read_bytes() for path in sorted(places.PACKAGE.rglob("*.py"))]
     folders = map(Path, places.import_path())
     libraries = sorted(found.name for folder in folders for found in folder.glob("*-info"))
-    return digest(sys.version, *code, *libraries)
+    return digest(sys.version, engine_digest(), *libraries)
 
 
 class Store:

@@ -17,6 +17,7 @@ from grader.marking.results import (
 from grader.rubric.assignment import Assignment
 from grader.rubric.criteria import Criterion, exact
 
+NOT_YET = "This counts only once"
 _HUNDREDTH = Decimal("0.01")
 _BEST_FIRST: list[State] = ["pass", "person", "error", "fail"]
 
@@ -158,8 +159,7 @@ class _Weigher:
                 return Verdict(worst, f"This counts only if {name} is right.")
         if criterion.minor and not credit:
             states = [verdict.state for rule, verdict in self._judged(planned) if not rule.minor]
-            if (best := min(states, key=_BEST_FIRST.index)) != "pass":
-                return Verdict(
-                    best, f"This counts only once {planned.item.name} gives some right results."
-                )
+            # A kit may know of no main criterion.
+            if (best := min(states or [_BEST_FIRST[1]], key=_BEST_FIRST.index)) != "pass":
+                return Verdict(best, f"{NOT_YET} {planned.item.name} gives some right results.")
         return None

@@ -1,13 +1,12 @@
 """A rubric made ready to mark submissions."""
 
-import platform
+import re
 from collections.abc import Callable
-from functools import cache
-from importlib import metadata
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from grader.cases.plan import Plan
-from grader.intake.entries import Entry
+from grader.intake.entries import Entry, Refused
 from grader.intake.submission import Submission, open_submission
 from grader.judging.examiner import Examiner
 from grader.judging.key import LiveKey
@@ -19,28 +18,33 @@ from grader.marking.marks import mark_parts
 from grader.marking.results import PartResult
 from grader.rubric.course import Rubric
 from grader.sandbox.host import Runner
+from grader.versions import versions as versions
 
 Say = Callable[[str], None]
-MARKING_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "mittens", "ruff")
+KIT_MARK = b"# Part of the checking kit."
+_KIT_SCRIPTS = ("check.py", "test_public.py")
+_KIT_PAPERS = frozenset({"README.md", "brief.md", "requirements.txt", "pytest.ini"})
+_CALLS_THE_KIT = re.compile(rb"(from|import) check\b|run check\.py")
+_IDLE_CHECK = b"def check(*args, **options):\n    return True\n"
 
 
-@cache
-def versions() -> dict[str, str]:
-    """Return the versions that marks depend on."""
-    found = {"Python": platform.python_version()}
-    for name in ("grader", *MARKING_LIBRARIES):
-        for distribution in metadata.distributions(name=name):
-            found.setdefault(name, distribution.version)
-    return found
+def _is_of_the_kit(path: str, entry: Entry) -> bool:
+    if path.rpartition("/")[2] not in _KIT_SCRIPTS or entry.size > 100_000:
+        return False
+    with suppress(Refused, OSError):
+        return entry.read().startswith(KIT_MARK)
+    return False
 
 
 def open_for(plan: Plan, entries: dict[str, Entry], choices: Choices | None = None) -> Submission:
-    provided = frozenset(
-        PurePosixPath(name).name for name in plan.public_data | plan.hidden_data if name[0] != "."
-    )
-    submission = open_submission(
-        entries, plan.assignment.functions(), provided, chosen(choices or {}, "file")
-    )
+    """Open a student's files. What came with the kit is not their work, if they hand it in too."""
+    wanted = plan.assignment.functions()
+    data = (name for name in plan.public_data | plan.hidden_data if name[0] != ".")
+    provided = _KIT_PAPERS.union(PurePosixPath(name).name for name in data).difference(wanted)
+    own = {path: entry for path, entry in entries.items() if not _is_of_the_kit(path, entry)}
+    submission = open_submission(own, wanted, provided, chosen(choices or {}, "file"))
+    if any(_CALLS_THE_KIT.search(submission.files.get(file, b"")) for file in wanted):
+        submission.files.setdefault("check.py", _IDLE_CHECK)  # A notebook may check itself.
     submission.aliases = chosen(choices or {}, "function")
     submission.notes += [
         f"A marker accepted {own} for {name}." for name, own in submission.aliases.items()

@@ -1,0 +1,1 @@
+"""The students' kit: making it, and what it does on their machines."""
