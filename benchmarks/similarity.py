@@ -146,6 +146,19 @@ def compare_rankings(options, peer):
         compare(corpus, DESIGNED_FOR | ({} if options.tuning else HELD_OUT), peer, options.seed)
 
 
+def measure_rings(seed):
+    rng, solutions = random.Random(seed), sample_solutions("cs224u")
+    given = as_script(given_files(Course(ROOT, "cs224u")))
+    print("\n| Ring | Class | Lowest within it | Highest other |\n|---|---|---|---|")
+    for size in (3, 6, 11, 24):
+        texts = {str(n): text for n, text in enumerate(solutions[1:])}
+        texts |= {f"ring{n}": DESIGNED_FOR["+ junk"](solutions[0], rng) for n in range(size)}
+        scores = our_scores(texts, given)
+        # A pair is in order, and digits come before letters.
+        within = [scores.pop(pair) for pair in list(scores) if pair[0].startswith("ring")]
+        print(f"| {size} | {len(texts)} | {min(within):.2f} | {max(scores.values()):.2f} |")
+
+
 def time_command(texts):
     """Return the CPU and wall-clock seconds of the whole command, on a folder of submissions."""
     rubric = (
@@ -193,6 +206,7 @@ def main():
     )
     if options.only != "time":
         compare_rankings(options, peer)
+        measure_rings(options.seed)
     if options.only != "ranking":
         measure_times(options, peer)
     if peer:

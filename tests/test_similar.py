@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from html.parser import HTMLParser
 from itertools import combinations
 from textwrap import dedent, indent
@@ -193,6 +194,8 @@ def test_common_code_counts_for_little_and_a_ring_still_shows(course):
     scores = ranked(course)
     within = [scores.pop(pair) for pair in combinations(ring, 2)]
     assert min(within) > 0.7 > 0.2 > max(scores.values())
+    # Five pairs link six students; all fifteen would crowd out other findings.
+    assert len(re.findall(r"\d\. ring\d\s+and ring", Page(course).text)) == 5
 
 
 def test_a_few_lines_do_not_match_a_long_submission(course):
@@ -261,7 +264,7 @@ def test_odd_code_is_compared_or_listed_and_never_run(course, tmp_path):
 def test_a_class_with_nothing_to_compare(course):
     course.hand_in(a="", b="# to do")
     assert ranked(course) == {}
-    assert "No two students share code" in Page(course).text
+    assert "No pair scores 0.1 or more" in Page(course).text
 
 
 def test_the_wrong_course_or_no_class_is_refused(course):
@@ -290,7 +293,7 @@ def graded(tmp_path_factory):
         **{f"stub{n}": stub + unique(2) for n in range(2)},
         **{f"absent{n}": absent + unique(3) for n in range(2)},
     )
-    course.write({"roster.csv": "id,name,group\ncaptain,<b>C</b>,T\nmate,M,T\naway,A,\n"})
+    course.write({"roster.csv": "id,name,group\ncaptain,<b>C</b>,T\nmate,M,T\naway,Away,\n"})
     course.grade(options=ClassOptions(roster=course.root / "roster.csv", feedback="marks"))
     course.hand_in(b=INDEPENDENT[0])
     return course

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from grader.files import digest
 from grader.similarity.fingerprints import CODE_ENDINGS, Fingerprinter, read_code
@@ -60,13 +62,13 @@ class Comparison:
             if name.lower().endswith(CODE_ENDINGS) and content not in self._given
         }
 
-    def evidence(self, mistakes: list[RareMistake]) -> Iterator[Evidence]:
-        """Yield it for each pair of versions, so that a crowd with one version takes one place."""
-        done = set()
-        for pair in self.pairs:
+    def evidence(self, mistakes: list[RareMistake], least: float) -> Iterator[Evidence]:
+        """Yield it for each pair that makes a new link, so that one crowd cannot fill a page."""
+        done, linked = set(), DisjointSet(range(len(self._ranking.versions)))
+        for pair in takewhile(lambda pair: pair.score >= least, self.pairs):
             students = (pair.first, pair.second)
             versions = tuple(sorted({self._ranking.version_of[one] for one in students}))
-            if versions in done:
+            if versions in done or (len(versions) == 2 and not linked.merge(*versions)):
                 continue
             done.add(versions)
             first, second = (read_code(self._own_files(self.works[one])) for one in students)

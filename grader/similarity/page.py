@@ -10,7 +10,8 @@ from grader.reports.pages import TEMPLATES, environment
 from grader.similarity.comparison import Comparison
 from grader.similarity.mistakes import RareMistake
 
-PAIRS_SHOWN = 30
+_PAIRS_SHOWN = 50
+_LEAST_SCORE_SHOWN = 0.1
 
 
 def page(title: str, comparison: Comparison, mistakes: list[RareMistake]) -> str:
@@ -25,5 +26,6 @@ def page(title: str, comparison: Comparison, mistakes: list[RareMistake]) -> str
         title=title,
         comparison=comparison,
         usual=median(scores) if scores else 0,
-        entries=list(islice(comparison.evidence(mistakes), PAIRS_SHOWN)),
+        entries=list(islice(comparison.evidence(mistakes, _LEAST_SCORE_SHOWN), _PAIRS_SHOWN)),
+        least=_LEAST_SCORE_SHOWN,
     )

@@ -45,7 +45,7 @@ def graded_works(record: Record, results: Results) -> list[Work]:
 
 def ungraded_works(course: Course, wanted: dict[str, list[str]]) -> list[Work]:
     def files(handin: Handin) -> dict[str, bytes]:
-        entries = handin.files(len(handin.attempts))
+        entries = handin.files(len(handin.attempts), wanted)
         return _mandated_first(open_submission(entries, wanted).files, wanted)
 
     works = []
