@@ -27,12 +27,14 @@ def class_report(results: Results, before: Results | None) -> str:
         statuses=Counter(now.status for now in standings),
         median=median(scores) if scores else None,
         histogram=statistics.histogram(results),
-        bands=[(name or "below", count) for name, count in bands]
+        bands=[(name or "no band", count) for name, count in bands if name or count]
         if outline.bands and banded
         else [],
+        parts=statistics.part_marks(results),
         rates=statistics.criterion_rates(results),
         groups=statistics.groups_of(results)[:15],
         changes=statistics.changes(results, before) if before else None,
+        names={one.student: one.name or one.student for one in results.students},
         links={
             one.student: f"staff/{quote(safe_name(one.student))}.html" for one in results.students
         },

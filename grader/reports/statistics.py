@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
+from math import comb
 
-from grader.marking.results import ItemResult, Results, StudentResult, plain
+from grader.marking.results import ItemResult, PartOutline, Results, StudentResult, plain
 
-_FEWEST_IN_A_HALF = 4
 _SUSPICIOUS_GAP = 0.15
+# A rubric has scores of criteria, so a laxer level would accuse a few of them in every class.
+_SIGNIFICANCE = 0.01
 
 
 @dataclass
@@ -25,6 +27,11 @@ class CriterionRate:
     def rate(self) -> float:
         return len(self.passed) / max(len(self.passed) + len(self.failed), 1)
 
+    @property
+    def percent(self) -> int:
+        """The rate, rounded so that 0 means nobody and 100 everybody."""
+        return min(max(round(100 * self.rate), bool(self.passed)), 100 - bool(self.failed))
+
 
 @dataclass
 class Group:
@@ -32,13 +39,25 @@ class Group:
 
     id: str
     part: str
+    number: int
+    """The function's place among the part's items."""
     example: ItemResult
     students: list[StudentResult] = field(default_factory=list)
 
     @property
     def description(self) -> str:
-        reasons = (one.reason for one in self.example.criteria if one.state != "pass")
+        reasons = (
+            one.reason or one.sentence for one in self.example.criteria if one.state != "pass"
+        )
         return self.example.advice or next(reasons, "")
+
+
+@dataclass
+class PartMarks:
+    part: PartOutline
+    mean: Decimal | None
+    students: dict[str, int]
+    """How many have full marks, some, none, and no mark yet."""
 
 
 def score(student: StudentResult) -> Decimal:
@@ -54,6 +73,8 @@ def criterion_rates(results: Results) -> list[CriterionRate]:
         automatic = sum((part.so_far for part in student.parts.values()), Decimal(0))
         for id, part in student.parts.items():
             for number, item in enumerate(part.items if not part.is_by_person else ()):
+                # Strength leaves this function out, or its criteria would vouch for each other.
+                strength = automatic - sum(one.earned or 0 for one in item.criteria)
                 for one in item.criteria:
                     key = (id, number, one.sentence)
                     if key not in rates:
@@ -62,8 +83,7 @@ def criterion_rates(results: Results) -> list[CriterionRate]:
                         (rates[key].passed if one.state == "pass" else rates[key].failed).append(
                             student.student
                         )
-                        # Strength leaves this criterion out, or it would vouch for itself.
-                        rest[key].append((automatic - (one.earned or 0), one.state == "pass"))
+                        rest[key].append((strength, one.state == "pass"))
                     else:
                         rates[key].waiting += 1
     for key, rate in rates.items():
@@ -82,10 +102,25 @@ def _if_inverted(students: list[tuple[Decimal, bool]]) -> tuple[float, float] | 
     if not weak:
         weak = [passed for strength, passed in students if strength == middle]
         strong = [passed for strength, passed in students if strength > middle]
-    if min(len(weak), len(strong)) < _FEWEST_IN_A_HALF:
+    if not strong:
         return None
     rates = sum(strong) / len(strong), sum(weak) / len(weak)
-    return rates if rates[1] - rates[0] >= _SUSPICIOUS_GAP else None
+    is_clear = rates[1] - rates[0] >= _SUSPICIOUS_GAP and chance_of(strong, weak) <= _SIGNIFICANCE
+    return rates if is_clear else None
+
+
+def chance_of(strong: list[bool], weak: list[bool]) -> float:
+    """Return how often luck gives the strong so few passes: Fisher's test, without importing scipy."""
+    everyone, passes = len(strong) + len(weak), sum(strong) + sum(weak)
+    ways = (
+        comb(passes, own) * comb(everyone - passes, len(strong) - own)
+        for own in range(sum(strong) + 1)
+    )
+    return sum(ways) / comb(everyone, len(strong))
+
+
+def group_id(part: str, number: int, item: ItemResult) -> str:
+    return f"{part}-{number}-{item.group}"
 
 
 def groups_of(results: Results) -> list[Group]:
@@ -95,8 +130,8 @@ def groups_of(results: Results) -> list[Group]:
         for part_id, part in student.parts.items():
             for number, item in enumerate(part.items):
                 if item.group:
-                    id = f"{part_id}-{number}-{item.group}"
-                    groups.setdefault(id, Group(id, part_id, item)).students.append(student)
+                    id = group_id(part_id, number, item)
+                    groups.setdefault(id, Group(id, part_id, number, item)).students.append(student)
     return sorted(groups.values(), key=lambda group: (-len(group.students), group.id))
 
 
@@ -105,6 +140,20 @@ def histogram(results: Results, bins: int = 10) -> list[tuple[str, int]]:
     present = [one for one in results.students if not one.is_missing]
     counts = Counter(min(int(score(one) / width), bins - 1) if width else 0 for one in present)
     return [(f"{plain(n * width)}\u2013{plain((n + 1) * width)}", counts[n]) for n in range(bins)]
+
+
+def part_marks(results: Results) -> list[PartMarks]:
+    standings = [one.standing for one in results.students if one.standing and not one.is_missing]
+    found = []
+    for part in results.assignment.parts:
+        marks = [mark for now in standings if (mark := now.parts[part.id].mark) is not None]
+        full, none = marks.count(part.marks), marks.count(Decimal(0)) * bool(part.marks)
+        shares = {"full": full, "some": len(marks) - full - none, "none": none}
+        shares["undecided"] = len(standings) - len(marks)
+        found.append(
+            PartMarks(part, sum(marks, Decimal(0)) / len(marks) if marks else None, shares)
+        )
+    return found
 
 
 def changes(results: Results, before: Results) -> list[tuple[str, str]]:
@@ -121,6 +170,8 @@ def changes(results: Results, before: Results) -> list[tuple[str, str]]:
             for part, one in now.parts.items()
             if part in then.parts
         }
+        # A part that is new to the rubric had no mark before.
+        pairs |= {part: (None, one.mark) for part, one in now.parts.items() if part not in pairs}
         pairs["total"] = then.total, now.total
         if moved := [
             f"{name} {plain(a) or 'empty'} → {plain(b) or 'empty'}"

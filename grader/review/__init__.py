@@ -1,0 +1,1 @@
+"""The marking page: a local web application over the class's record."""
