@@ -3,19 +3,21 @@
 import ast
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import msgspec
 
 from grader.errors import GraderError
-from grader.source.names import Definition
+from grader.source.names import Definition, bound_names
 from grader.source.program import parse
 
 MAX_NESTING = 4
 MAX_COMPLEXITY = 12
+MAX_BRANCHES_IN_A_STATEMENT = 4
 # Layout, such as line length and import order, is left alone: the briefs set no house style.
 _RULES = {
     "names": "N801 N802 E741 E742 E743 A001",
@@ -25,11 +27,18 @@ _RULES = {
 }
 _ASPECTS = {code: aspect for aspect, codes in _RULES.items() for code in codes.split()}
 _MEANINGLESS = re.compile(
-    r"(te?mp|foo|bar|baz|var|thing|stuff|xx+|aa+|asdf|func|(my_?)?(list|dict|str|string))_?\d*|[a-z]\d+"
+    r"(te?mp|foo|baz|thing|stuff|xxx+|aa+|asdf|func|(my_?)?(list|dict|str)|my_?string)_?\d*"
+    r"|(var|string|[a-z])\d+"
 )
-_BLOCKS = (ast.If, ast.For, ast.While, ast.With, ast.Try)
+# Counters, and the notation of statistics.
+_CONVENTIONAL = re.compile(r"[_ijkmnpXy]|df|[xXy]\d|[fF]1|[rR]2|[lL][12]")
+_BRANCHES = (ast.IfExp, ast.comprehension, ast.Lambda, ast.NamedExpr)
+_BLOCKS = (ast.If, ast.For, ast.While, ast.With, ast.Try, ast.Match)
+# Ruff takes these for code: "In[3]:" from a notebook, "Output: ['a']" and "gives (a, b)".
+_NOT_CODE = re.compile(r"#\s*((In|Out) ?\[|(?!print|return\b|if|while)\w+(: | [\[(])[^=]+$)")
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
-_SHORT_FUNCTION_LINES = 8
+# Counted in nodes of the tree, so that layout and docstrings change nothing: about eight lines.
+_SHORT_FUNCTION_NODES = 80
 
 
 @dataclass(frozen=True, order=True)
@@ -47,11 +56,12 @@ def faults_in(text: str, mandated: tuple[str, ...], given: frozenset[str]) -> li
     faults = {
         *_from_ruff(text, given),
         *_undocumented(tree),
+        *_poor_names(tree, functions, given),
         *_unused(tree, mandated),
         *_unreachable(tree),
+        *_crowded(tree),
     }
     for function in functions:
-        faults.update(_poor_names(function, given))
         if (depth := _nesting(function.body)) > MAX_NESTING:
             faults.add(Fault(function.lineno, "complexity", f"{function.name} nests {depth} deep"))
     # One fault for each line and aspect, so that nothing is paid for twice.
@@ -71,52 +81,92 @@ def _from_ruff(text: str, given: frozenset[str]) -> Iterator[Fault]:
     )
     if done.returncode:
         raise GraderError(f"ruff failed: {done.stderr.decode(errors='replace')[-300:]}")
-    for found in msgspec.json.decode(done.stdout):
-        aspect, named = _ASPECTS.get(found["code"]), set(re.findall(r"`(\w+)`", found["message"]))
-        is_excused = (aspect == "names" and named & given) or named & {"get_ipython", "display"}
-        if aspect and not is_excused:
-            yield Fault(found["location"]["row"], aspect, found["message"])
+    lines, commented_out = text.split("\n"), 0
+    for found in sorted(msgspec.json.decode(done.stdout), key=lambda one: one["location"]["row"]):
+        row, aspect = found["location"]["row"], _ASPECTS.get(found["code"])
+        if not aspect or _is_excused(found, lines[min(row, len(lines)) - 1], given):
+            continue
+        if found["code"] == "ERA001":
+            earlier, commented_out = commented_out, row
+            # A block of commented-out code is one fault, however long it is.
+            if earlier and all(line.strip()[:1] in {"", "#"} for line in lines[earlier:row]):
+                continue
+        yield Fault(row, aspect, found["message"])
+
+
+def _is_excused(found: dict[str, Any], line: str, given: frozenset[str]) -> bool:
+    named = set(re.findall(r"`(\w+)`", found["message"]))
+    if found["code"] == "ERA001":
+        return bool(_NOT_CODE.match(line.strip()))
+    if found["code"] == "B018":
+        return line == line.lstrip()  # This is how a notebook shows a value.
+    if found["code"] == "F821":
+        return bool(named & {"get_ipython", "display", *given})
+    return _ASPECTS[found["code"]] == "names" and bool(named & given)
 
 
 def _undocumented(tree: ast.Module) -> Iterator[Fault]:
-    for node in tree.body:
+    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+    methods = [member for node in classes for member in node.body]
+    for node in [*tree.body, *methods]:
         if isinstance(node, Definition) and len((ast.get_docstring(node) or "").split()) < 2:
-            is_small_helper = node.name.startswith("_") and _length(node) <= _SHORT_FUNCTION_LINES
-            if not is_small_helper and node.name != "main":
+            is_minor = node in methods or node.name.startswith("_")
+            if not (is_minor and _is_short(node)) and node.name not in {"main", "__init__"}:
                 yield Fault(node.lineno, "docstrings", f"{node.name} has no docstring")
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
             yield Fault(node.lineno, "docstrings", "a lambda with a name has no docstring")
 
 
-def _length(node: ast.stmt) -> int:
-    return (node.end_lineno or node.lineno) - node.lineno + 1
+def _is_short(definition: Definition) -> bool:
+    nodes = (node for statement in definition.body for node in ast.walk(statement))
+    return sum(isinstance(node, ast.expr | ast.stmt) for node in nodes) <= _SHORT_FUNCTION_NODES
 
 
-def _poor_names(function: ast.FunctionDef, given: frozenset[str]) -> Iterator[Fault]:
-    """Loop counters and the variables of short functions may be single letters."""
-    first_lines: dict[str, int] = {function.name: function.lineno}
-    for node in ast.walk(function):
-        if isinstance(node, ast.Assign):
-            for target in node.targets:
-                if isinstance(target, ast.Name):
-                    first_lines.setdefault(target.id, node.lineno)
-    for name, line in first_lines.items():
-        is_cryptic = (
-            len(name) == 1 and name not in "ijkn_" and _length(function) > _SHORT_FUNCTION_LINES
-        )
-        if name not in given and (is_cryptic or _MEANINGLESS.fullmatch(name.lower())):
+def _poor_names(
+    tree: ast.Module, functions: list[ast.FunctionDef], given: frozenset[str]
+) -> Iterator[Fault]:
+    """A single letter will do in a loop or a short function. Each name is faulted once."""
+    read = {node.id for one in functions for node in ast.walk(one) if isinstance(node, ast.Name)}
+    shared = [node for node in tree.body if bound_names(node) & read]
+    # Each name, with its line and the fewest characters that it needs.
+    chosen = [(line, name, 2) for line, name in _assigned(shared)]
+    for function in functions:
+        least = 1 if _is_short(function) else 2
+        chosen.append((function.lineno, function.name, 3))
+        chosen += [(line, name, least) for line, name in _assigned(ast.walk(function))]
+    seen = set(given)
+    for line, name, least in sorted(chosen):
+        is_poor = len(name.strip("_")) < least or _MEANINGLESS.fullmatch(name.lower())
+        if is_poor and name not in seen and not _CONVENTIONAL.fullmatch(name):
+            seen.add(name)
             yield Fault(line, "names", f"the name {name} says nothing of what it holds")
 
 
+def _assigned(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str]]:
+    for node in nodes:
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                yield from ((node.lineno, name) for name in bound_names(target))
+
+
 def _unused(tree: ast.Module, mandated: tuple[str, ...]) -> Iterator[Fault]:
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} | {"main", *mandated}
+    used = {"main", *mandated}
+    for statement in tree.body:
+        read = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        used |= read - {getattr(statement, "name", "")}
     for node in tree.body:
-        if (
-            isinstance(node, Definition)
-            and node.name not in used
-            and not node.name.startswith("test")
-        ):
-            yield Fault(node.lineno, "dead code", f"{node.name} is never used")
+        if isinstance(node, Definition) and node.name not in used:
+            if not node.name.lower().startswith("test"):
+                yield Fault(node.lineno, "dead code", f"{node.name} is never used")
+
+
+def _crowded(tree: ast.Module) -> Iterator[Fault]:
+    """Ruff counts only statements, so it misses logic that is packed into one expression."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign | ast.Return | ast.Expr):
+            count = sum(isinstance(part, _BRANCHES) for part in ast.walk(node))
+            if count > MAX_BRANCHES_IN_A_STATEMENT:
+                yield Fault(node.lineno, "complexity", "this statement does too much at once")
 
 
 def _unreachable(tree: ast.Module) -> Iterator[Fault]:
@@ -133,5 +183,7 @@ def _nesting(block: list[ast.stmt]) -> int:
         if isinstance(node, _BLOCKS):
             otherwise = getattr(node, "orelse", [])
             is_elif = len(otherwise) == 1 and otherwise[0].col_offset == node.col_offset
-            deepest = max(deepest, 1 + _nesting(node.body), (not is_elif) + _nesting(otherwise))
+            clauses = [node, *getattr(node, "handlers", []), *getattr(node, "cases", [])]
+            inside = [statement for one in clauses for statement in getattr(one, "body", [])]
+            deepest = max(deepest, 1 + _nesting(inside), (not is_elif) + _nesting(otherwise))
     return deepest

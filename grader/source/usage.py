@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grader.source.names import Definition, bound_names
+from grader.source.names import Definition, bound_names, definitions
 from grader.source.program import Program, parse
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+# Importing these parts of a library would run a script.
+_SCRIPTS = ("_", "test", "conftest", "example", "sandbox", "setup")
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,7 @@ def uses_of(
 ) -> list[Use]:
     """List what `function` can reach. `watch` names the libraries whose `import *` is followed."""
     tracer = _Tracer(programs, watch)
-    tracer.pending.append((file, function, 0))
-    seen = set()
-    while tracer.pending:
-        target = tracer.pending.pop()
-        if target[:2] not in seen:
-            seen.add(target[:2])
-            tracer.follow(*target)
+    tracer.trace(file, function)
     return sorted(set(tracer.uses), key=lambda use: (use.file, use.line, use.name))
 
 
@@ -55,6 +52,27 @@ class _Tracer:
         self.tops: dict[str, tuple[dict[str, list[ast.stmt]], dict[str, str]]] = {}
         self.pending: list[tuple[str, str, int]] = []
         self.uses: list[Use] = []
+        self.methods: dict[str, list[tuple[str, ast.stmt]]] = defaultdict(list)
+        """Those of the classes reached, which count only once something names them."""
+        self.attributes: set[str] = set()
+        self.is_class = False
+
+    def trace(self, file: str, function: str) -> None:
+        body = parse(self.programs[file].text).body
+        line = max((one.lineno for one in body if function in bound_names(one)), default=1)
+        # The rubric may call any method of a mandated class, inherited ones too.
+        self.is_class = isinstance(definitions(self.programs[file]).get(function), ast.ClassDef)
+        self.follow(file, function, line)
+        seen = {(file, function)}
+        while self.pending or self.methods.keys() & self.attributes:
+            for name in self.methods.keys() & self.attributes:
+                for home, method in self.methods.pop(name):
+                    self.visit(home, method)
+            while self.pending:
+                target = self.pending.pop()
+                if target[:2] not in seen:
+                    seen.add(target[:2])
+                    self.follow(*target)
 
     def top(self, file: str) -> tuple[dict[str, list[ast.stmt]], dict[str, str]]:
         """Return the statements that bind each global name, and what each imported one means."""
@@ -63,8 +81,13 @@ class _Tracer:
             imports: dict[str, str] = {}
             for statement in parse(self.programs[file].text).body:
                 own = {} if isinstance(statement, Definition) else self.imports_in(statement)
-                for name in bound_names(statement) - own.keys():
-                    if isinstance(statement, Definition):
+                bound = bound_names(statement) - own.keys()
+                if _is_main_guard(statement):
+                    # It does not run when the file is imported, so it hides no other meaning.
+                    own = {name: own[name] for name in own.keys() - imports.keys() - binders.keys()}
+                    bound -= {*imports, *binders}
+                for name in bound:
+                    if _replaces(statement, name):
                         binders[name].clear()
                         imports.pop(name, None)
                     binders[name].append(statement)
@@ -91,13 +114,11 @@ class _Tracer:
             return [name for statement in body for name in bound_names(statement)]
         # Only what the rubric names, and numpy, which may shadow it, is imported outside the sandbox.
         parts = module.split(".")
-        if parts[0] not in self.libraries | {"numpy"} or any(
-            p.startswith(("_", "test", "conftest")) for p in parts
-        ):
+        if parts[0] not in self.libraries | {"numpy"} or any(p.startswith(_SCRIPTS) for p in parts):
             return []
         try:
             library = importlib.import_module(module)
-        except ImportError:
+        except Exception:  # A library's optional parts fail to import in many ways.
             return []
         return list(getattr(library, "__all__", None) or dir(library))
 
@@ -106,13 +127,33 @@ class _Tracer:
         if name in imports:
             self.reach(imports[name], file, line)
         for statement in binders.get(name, []):
-            self.visit(file, statement)
+            is_whole = self.is_class or _has_foreign_base(statement, binders)
+            if isinstance(statement, ast.ClassDef) and not is_whole:
+                self.open_class(file, statement)
+            else:
+                self.visit(file, statement)
 
-    def visit(self, file: str, statement: ast.stmt) -> None:
+    def open_class(self, file: str, definition: ast.ClassDef) -> None:
+        """One class may hold the answers to several questions, so follow its methods singly."""
+        for node in [*definition.bases, *definition.decorator_list]:
+            self.visit(file, node)
+        for member in definition.body:
+            if isinstance(member, ast.FunctionDef) and not member.name.startswith("__"):
+                self.methods[member.name].append((file, member))
+            else:
+                self.visit(file, member)
+                self.attributes.update(n.id for n in ast.walk(member) if isinstance(n, ast.Name))
+
+    def visit(self, file: str, statement: ast.stmt | ast.expr) -> None:
         binders, global_imports = self.top(file)
         local_imports = self.imports_in(statement)
+        aliases = _local_aliases(statement, global_imports | local_imports)
         for node, root, path, is_local in _references(statement):
             line = node.lineno
+            if node in aliases.values():
+                continue
+            if is_local and root in aliases and (alias := _dotted(aliases[root])):
+                root, path, is_local = alias[0], [*alias[1:], *path], False
             if root in local_imports:
                 self.reach(".".join([local_imports[root], *path]), file, line)
             elif root == "__import__" or path[-1:] == ["import_module"]:
@@ -134,6 +175,10 @@ class _Tracer:
         for call in ast.walk(statement):
             if module := _imported_by_call(call):
                 self.reach(module, file, getattr(call, "lineno", 0))
+            elif isinstance(call, ast.Attribute | ast.Constant):
+                # A string may name a method for getattr.
+                name = call.attr if isinstance(call, ast.Attribute) else call.value
+                self.attributes.update([name] if isinstance(name, str) else [])
 
     def reach(self, dotted: str, file: str, line: int) -> None:
         for module, helper in self.files.items():
@@ -146,6 +191,40 @@ class _Tracer:
                     self.pending.append((helper, member, line))
                 return
         self.uses.append(Use(dotted, file, line))
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    test = statement.test if isinstance(statement, ast.If) else None
+    return isinstance(test, ast.Compare) and _dotted(test.left) == ["__name__"]
+
+
+def _replaces(statement: ast.stmt, name: str) -> bool:
+    """Tell whether the name's earlier meaning is gone after this top-level statement."""
+    if not isinstance(statement, ast.Assign):
+        return isinstance(statement, Definition)
+    return all(getattr(node, "id", None) != name for node in ast.walk(statement.value))
+
+
+def _has_foreign_base(statement: ast.stmt, own: Mapping[str, object]) -> bool:
+    """A library's base class may call any method."""
+    bases = getattr(statement, "bases", [])
+    return any(getattr(base, "id", None) not in {"object", *own} for base in bases)
+
+
+def _local_aliases(function: ast.AST, imported: Mapping[str, str]) -> dict[str, ast.expr]:
+    """Find each local that is set just once, to something imported, as in `la = scipy.linalg`."""
+    if not isinstance(function, ast.FunctionDef):
+        return {}
+    nodes = list(ast.walk(function))
+    bound = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+    bound += [n.arg for n in nodes if isinstance(n, ast.arg)]
+    return {
+        node.targets[0].id: node.value
+        for node in nodes
+        if isinstance(node, ast.Assign) and len(node.targets) == 1
+        if isinstance(node.targets[0], ast.Name) and bound.count(node.targets[0].id) == 1
+        if (root := (_dotted(node.value) or [""])[0]) in imported and root not in bound
+    }
 
 
 def _dotted(node: ast.AST) -> list[str] | None:
@@ -163,7 +242,7 @@ def _imported_by_call(node: ast.AST) -> str | None:
     return None
 
 
-def _references(statement: ast.stmt) -> Iterator[tuple[ast.expr, str, list[str], bool]]:
+def _references(statement: ast.AST) -> Iterator[tuple[ast.expr, str, list[str], bool]]:
     """Yield each dotted name that is read: its node, root and attributes, and if the root is local."""
     pending: list[tuple[ast.AST, frozenset[str]]] = [(statement, frozenset())]
     while pending:
@@ -182,6 +261,8 @@ def _references(statement: ast.stmt) -> Iterator[tuple[ast.expr, str, list[str],
             pending += [(child, local | inner) for child in body]
             pending += [(child, local) for child in getattr(node, "decorator_list", [])]
             continue
+        if isinstance(node, _COMPREHENSIONS):
+            local = local.union(*(bound_names(loop.target) for loop in node.generators))
         # An annotation is never evaluated, so it uses nothing.
         skipped = getattr(node, "annotation", None)
         pending += [(child, local) for child in ast.iter_child_nodes(node) if child is not skipped]

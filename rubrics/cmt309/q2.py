@@ -404,6 +404,7 @@ Q2C = Part(
         probe=both_stages,
         also="add_interaction_terms",
         compare=same_selection,
+        mistakes=[FROM_ZERO],
     ),
 )
 
