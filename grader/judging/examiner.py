@@ -7,7 +7,7 @@ from grader.cases.plan import Plan, Planned
 from grader.errors import GraderError
 from grader.files import digest
 from grader.intake.submission import Submission
-from grader.judging.answers import judge_answer, number_of
+from grader.judging.answers import holds_answer, judge_answer, number_of
 from grader.judging.findings import PASS, Evidence, Finding, Ran, Verdict
 from grader.judging.functions import FunctionJudge
 from grader.judging.key import Key
@@ -103,7 +103,7 @@ class Examiner:
                     [[_from_source(one, planned, work) or PASS for one in item.criteria]]
                 )
             elif planned.kind == "read":
-                finding = self._answer(planned, ran)
+                finding = self._answer(planned, work, ran)
             else:
                 finding = self._function(planned, work, ran)
         except GraderError:
@@ -147,9 +147,11 @@ class Examiner:
                         finding.mistakes[reading] = number
         return finding
 
-    def _answer(self, planned: Planned, ran: Ran) -> Finding:
+    def _answer(self, planned: Planned, work: Work, ran: Ran) -> Finding:
         outcome, expected = ran.outcomes[0], self.key.expected(planned)
         assert outcome
+        if any(holds_answer(planned.item, outcome, one) for (one,) in expected.readings):
+            return Finding([[PASS]])
         others = [
             number
             for other in self.plan.planned
@@ -157,18 +159,14 @@ class Examiner:
             for outcomes in self.key.expected(other).readings
             if (number := number_of(outcomes[0])) is not None
         ]
-        for (reference,) in expected.readings:
-            if (
-                outcome.kind == "returned"
-                and judge_answer(planned.item, outcome, reference, [], [])[0] == PASS
-            ):
-                return Finding([[PASS]])
         finding = Finding([])
         for reading, (reference,) in enumerate(expected.readings):
             mistakes = [
                 number_of(one[0]) if one else None for one in self.key.mistaken(planned, reading)
             ]
-            verdict, mistake = judge_answer(planned.item, outcome, reference, mistakes, others)
+            verdict, mistake = judge_answer(
+                planned.item, work, outcome, reference, mistakes, others
+            )
             finding.readings.append([verdict])
             if mistake is not None:
                 finding.mistakes[reading] = mistake

@@ -1,7 +1,11 @@
 """From the bytes of a script or a notebook to a program. Saved outputs are never read."""
 
+import ast
 import re
+from bisect import bisect_right
 from typing import Any
+
+from msgspec.structs import replace
 
 from grader.files import text_of
 from grader.source.program import MAX_CODE_CHARACTERS, Broken, Program, Unreadable, parse
@@ -10,6 +14,10 @@ from grader.source.repair import repair
 _NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"\s*:')
 # These magics only wrap their cell, which must still have its effects.
 _WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|timeit|capture|prun)\b.*")
+_TIMED_LINE = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
+# How Jupyter, and then VS Code and Jupytext, mark the start of a code cell in an exported script.
+_CELL_MARK = re.compile(r"# In\[[ \d*]*\]:|# ?%%(?!\w)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _COMMENTS_BEFORE_MAGIC = re.compile(r"\A(?:[ \t]*(?:#.*)?\n)+(?=[ \t]*%%)")
 
 
@@ -25,11 +33,26 @@ def read_program(data: bytes) -> Program:
         raise Unreadable("it is a document or archive, not plain Python")
     _check_size(len(text))
     code, broken = repair(text.replace("\0", ""))
-    return _checked(Program(code, text, tuple(broken)))
+    program = _checked(Program(code, text, tuple(broken)))
+    return replace(program, cells=_exported_cells(code))
 
 
-def is_notebook(data: bytes) -> bool:
-    return bool(_NOTEBOOK.match(data[:200].decode("ascii", "ignore")))
+def _exported_cells(code: str) -> tuple[tuple[int, int], ...]:
+    """Return the cells of a script that was a notebook, if it relies on them to show a result."""
+    marks = [number for number, line in enumerate(code.split("\n"), 1) if _CELL_MARK.match(line)]
+    endings = {bisect_right(marks, one.lineno): one for one in parse(code).body} if marks else {}
+    if not any(map(_has_result, endings.values())):
+        return ()
+    # What comes before the first mark is a cell only if it holds code.
+    starts = [1] * (0 in endings) + [mark + 1 for mark in marks]
+    return tuple((start, number) for number, start in enumerate(starts, 1))
+
+
+def _has_result(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.Expr) or isinstance(statement.value, ast.Constant):
+        return False
+    value = statement.value
+    return not (isinstance(value, ast.Call) and getattr(value.func, "id", "") == "print")
 
 
 def notebook_cells(text: str) -> list[Any]:
@@ -37,21 +60,29 @@ def notebook_cells(text: str) -> list[Any]:
     import nbformat
 
     try:
-        content = nbformat.reader.parse_json(text)  # type: ignore[no-untyped-call]
-        if "cells" not in content:
-            old = nbformat.reader.reads(text)  # type: ignore[no-untyped-call]
-            content = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
+        content = nbformat.reader.parse_json(text, strict=False)  # type: ignore[no-untyped-call]
+        # Before version 4, cells lay in worksheets. Converting would insist on valid outputs too.
+        sheets = [content] if "cells" in content else content["worksheets"]
         return [
-            {**cell, "source": "".join(cell.get("source") or cell.get("input") or "")}
-            for cell in content["cells"]
+            {**cell, "source": _joined(cell.get("source") or cell.get("input") or "", content)}
+            for sheet in sheets
+            for cell in sheet["cells"]
         ]
     except Exception as error:  # nbformat lets the errors of a damaged file through as they come.
         raise Unreadable("the notebook is damaged or cut short") from error
 
 
+def _joined(lines: str | list[str], notebook: dict[str, Any]) -> str:
+    has_line_ends = isinstance(lines, str) or notebook.get("nbformat") != 2
+    source = ("" if has_line_ends else "\n").join(lines)
+    source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    # JSON can spell half a character, which Python cannot read.
+    return _SURROGATE.sub("\ufffd", source)
+
+
 def _notebook_program(text: str) -> Program:
     sources = {
-        number: cell["source"].replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+        number: cell["source"]
         for number, cell in enumerate(notebook_cells(text), 1)
         if cell.get("cell_type", "code") == "code"
     }
@@ -78,6 +109,8 @@ def _without_magics(source: str) -> str:
     except SyntaxError:
         from IPython.core.inputtransformer2 import TransformerManager
 
+        # In plain sight, a timed statement's names and imports are known like any other's.
+        source = _TIMED_LINE.sub(r"\1", source)
         blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
         try:
             python = TransformerManager().transform_cell(source)  # type: ignore[no-untyped-call]
