@@ -1,4 +1,4 @@
-"""fixed25's checks as the peers run them. It is copied beside their tests, and needs only numpy.
+"""The checks of Q2.py as the peers run them. It is copied beside their tests, and needs only numpy.
 
 Run as a script on a class's folder, it is the floor: the same calls in one process, unchecked.
 """
@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 
 CASES = pickle.loads(Path(__file__).with_name("cases.pickle").read_bytes())
-"""For each check: the function's name, its arguments and the expected result."""
+"""For each check: the function's name, its arguments, its keywords and the expected result."""
 
 
 def result(namespace, number):
-    name, arguments, _ = CASES[number]
-    return namespace[name](*copy.deepcopy(arguments))
+    name, arguments, keywords, _ = CASES[number]
+    return namespace[name](*copy.deepcopy(arguments), **keywords)
 
 
 def check(namespace, number):
-    assert_close(result(namespace, number), CASES[number][2])
+    assert_close(result(namespace, number), CASES[number][-1])
 
 
 def assert_close(got, expected):

@@ -24,6 +24,15 @@ from grader.files import write_tree
 from grader.rubric.course import load_rubric
 
 CHECKS = 25
+PYTEST_FILE = b"""
+import pytest, Q2, peer_checks
+
+@pytest.mark.parametrize("number", range(len(peer_checks.CASES)))
+def test_case(number):
+    peer_checks.check(vars(Q2), number)
+"""
+# Other packages bring plugins, which would slow pytest down through no fault of its own.
+PYTEST_OPTIONS = ["-q", "--disable-plugin-autoload"]
 
 
 @dataclass
@@ -33,13 +42,20 @@ class Ready:
 
 
 @cache
-def check_files() -> dict[str, bytes]:
-    """Return the checks, with the rubric's own calls and the answers worked out ahead."""
-    solution = runpy.run_path(str(COURSE / "reference" / "fixed25" / "Q2.py"))
+def check_files(
+    course: Path = COURSE, assignment: str = "fixed25", *, public_only: bool = False
+) -> dict[str, bytes]:
+    """Return the checks of Q2.py, with the rubric's own calls and the answers worked out ahead."""
+    solution = runpy.run_path(str(course / "reference" / assignment / "Q2.py"))
+    calls = [
+        (planned.item.name, planned.call(number))
+        for planned in make_plan(load_rubric(course, assignment), print).planned
+        for number, case in enumerate(planned.cases)
+        if planned.item.file == "Q2.py" and (case.public or not public_only)
+    ]
     cases = [
-        (planned.item.name, call.args, solution[planned.item.name](*copy.deepcopy(call.args)))
-        for planned in make_plan(load_rubric(COURSE, "fixed25"), print).planned
-        for call in map(planned.call, range(len(planned.calls)))
+        (name, call.args, call.kwargs, solution[name](*copy.deepcopy(call.args), **call.kwargs))
+        for name, call in calls
     ]
     checks = Path(__file__).with_name("peer_checks.py")
     return {checks.name: checks.read_bytes(), "cases.pickle": pickle.dumps(cases)}
@@ -65,12 +81,8 @@ def gradescope_utils(tools: Path, work: Path, size: int, jobs: int) -> Ready:
 
 
 def pytest(tools: Path, work: Path, size: int, jobs: int) -> Ready:
-    tests = _repeated(
-        "import Q2, peer_checks\n", "def test_{0}(): peer_checks.check(vars(Q2), {0})\n"
-    )
-    folders = _students(work, size, check_files() | {"test_q2.py": tests})
-    # The other peers bring plugins that an instructor who uses pytest alone would not have.
-    command = [tools / "pytest", "-q", "--disable-plugin-autoload", "--junitxml=results.xml"]
+    folders = _students(work, size, check_files() | {"test_q2.py": PYTEST_FILE})
+    command = [tools / "pytest", *PYTEST_OPTIONS, "--junitxml=results.xml"]
 
     def passed(folder: Path) -> int:
         return sum(
@@ -106,10 +118,12 @@ def otter(tools: Path, work: Path, size: int, jobs: int) -> Ready:
     tests = _repeated(
         "from otter.test_files import test_case\nOK_FORMAT = False\nname = 'q2'\n",
         "@test_case(points=1)\ndef test_{0}(env):\n"
-        "    import peer_checks\n    peer_checks.check(env, {0})\n",
+        "    from support import peer_checks\n    peer_checks.check(env, {0})\n",
     )
-    write_tree(work / "source", check_files() | {"tests/q2.py": tests})
-    measure(tools / "otter", "generate", *check_files(), cwd=work / "source")
+    write_tree(work / "source", {"tests/q2.py": tests})
+    # Beside the student's file, it would be taken for a second submission.
+    write_tree(work / "source" / "support", check_files())
+    measure(tools / "otter", "generate", "support", cwd=work / "source")
     command = [tools / "otter", "run", "-a", work / "source" / "autograder.zip", "Q2.py"]
     folders = _students(work, size, {})
     return Ready([(command, folder) for folder in folders], lambda: list(map(_score, folders)))

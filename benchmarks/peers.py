@@ -1,6 +1,7 @@
 """Our whole command on fixed25, beside four other graders and the floor."""
 
 import argparse
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from pathlib import Path
 from benchmarks.classes import require_full_marks, write_fixed25
 from benchmarks.measure import (
     COURSE,
+    ENVIRONMENT,
     Cost,
     grade,
     measure,
@@ -74,7 +76,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="the fastest of them counts")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    tools = environment(options.venv.resolve()) if options.peers else Path()
+    tools = environment(options.venv.resolve()) if options.peers else options.venv
+    # nbgrader runs helper programs by name.
+    ENVIRONMENT["PATH"] = os.pathsep.join([str(tools), *os.get_exec_path()])
     size, jobs, runs = options.students, options.jobs, []
     with scratch() as work:
         students = write_fixed25(work, size)

@@ -25,7 +25,7 @@ try:
 except Exception as error:
     print(f"\\nraises {type(error).__name__}")
 else:
-    print(f"\\n{pasted['result']!r}")
+    print("\\nright" if pasted["result"] == eval(sys.argv[3]) else "\\nreturns something else")
 """
 
 
@@ -47,11 +47,12 @@ def answers_wrongly(student: StudentResult) -> bool:
 
 
 def fails_again(source: bytes, preamble: str, item: ItemResult) -> bool:
-    """Paste the snippet into a plain interpreter: it must give the wrong result on the sheet."""
+    """Paste the snippet into a plain interpreter: it must go wrong as the sheet says."""
     example = item.counterexample
     with scratch() as folder:
         (folder / item.file).write_bytes(source)
         command = [sys.executable, "-S", "-B", "-c", _PLAIN, preamble, example.snippet]
+        command.append(example.expected)
         try:
             ran = subprocess.run(
                 command, cwd=folder, input="", capture_output=True, encoding="utf-8", timeout=20
@@ -59,8 +60,9 @@ def fails_again(source: bytes, preamble: str, item: ItemResult) -> bool:
         except subprocess.TimeoutExpired:
             return False
     result = ran.stdout.rstrip("\n").rpartition("\n")[2]
-    is_shown = result in {example.got, f"raises {example.got.partition(':')[0]}"}
-    return is_shown and result != example.expected
+    if example.reason.startswith("It raised"):
+        return result == f"raises {example.got.partition(':')[0]}"
+    return result == "returns something else"
 
 
 def size(item: ItemResult) -> int:

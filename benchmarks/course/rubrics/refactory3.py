@@ -1,8 +1,17 @@
 """Refactory's question 3: a list without its repeats."""
 
+import builtins
+from collections import OrderedDict
+
 from hypothesis import strategies as st
 
 from grader import Assignment, Function, Limits, Part, call, equal, fixed, generated
+
+
+def provide_ordered_dict():
+    """The course imported this name ahead of each student's code."""
+    builtins.OrderedDict = OrderedDict
+
 
 assignment = Assignment(
     "Removing duplicates",
@@ -32,4 +41,5 @@ assignment = Assignment(
     ),
     total=10,
     limits=Limits(seconds=0.2),
+    setup=provide_ordered_dict,
 )
