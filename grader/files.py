@@ -79,6 +79,8 @@ def replace_file(
                 file.flush()
                 os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:  # Name the file that was meant, not its draft.
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
     if durable and os.name == "posix":

@@ -14,7 +14,8 @@ from grader.reports.feedback import feedback_cell, feedback_zip
 _ADVICE = {
     "Moodle": "Upload the zip as multiple feedback files. "
     "Moodle skips marks that changed since the worksheet was downloaded.",
-    "Brightspace": "Importing into an assignment's grade item shows the marks to students at once.",
+    "Brightspace": "Rows are matched by name, so the gradebook needs its name columns. "
+    "Importing into an assignment's grade item shows the marks to students at once.",
 }
 
 
@@ -39,7 +40,10 @@ def export(
         sheets = to.with_name(f"{to.stem}-feedback.zip")
         replace_file(sheets, feedback_zip(done, outline))
         say(f"Feedback: {sheets}")
-    for why, people in done.left.items():
+    replaced = (
+        {"Grades that were there already, and differ": done.replaced} if done.replaced else {}
+    )
+    for why, people in (replaced | done.left).items():
         say(f"{why} ({len(people)}):", "yellow")
         say("\n".join(f"  {person}" for person in people))
     if done.lms in _ADVICE:

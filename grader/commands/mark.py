@@ -46,17 +46,20 @@ def mark(assignment: str, out: Path, options: Options) -> int:
             or "No decisions."
         )
         return 0
+    notes: list[str] = []
     results, made = decide(
-        record, assignment, lambda now: _wishes(now, options), options.by or user_name()
+        record, assignment, lambda now: _wishes(now, options, notes), options.by or user_name()
     )
     if options.table:
-        say(f"Stored {len(made)} marks from {options.table}.")
+        say(" ".join([f"Stored {len(made)} marks from {options.table}.", *notes]))
         return 0
     for decision in made:
         now = find_student(results, decision.student).standing
         assert now
         total = f"{plain(now.so_far)} so far" if now.total is None else f"total {plain(now.total)}"
         say(f"{decision.student}: {_spelled(decision)}. Now {total}, {now.status}.")
+    if options.submitted and not record.settings().dates.deadline:
+        say("The time counts once `grader grade --deadline` has set a deadline.")
     if any(decision.kind in {"function", "file", "attempt"} for decision in made):
         say(f"Run `grader grade {assignment}` to grade it that way.")
     return 0
@@ -68,16 +71,22 @@ def _spelled(decision: Decision) -> str:
     return f"{matter} = {decision.value}{comment}" if decision.value else f"{matter} withdrawn"
 
 
-def _wishes(results: Results, options: Options) -> Iterator[Wish]:
+def _wishes(results: Results, options: Options, notes: list[str]) -> Iterator[Wish]:
     words, comment = options.words, options.comment
     choices = (options.function, options.file, options.attempt, options.submitted)
     has_choice = any(choice is not None for choice in choices)
+    if (options.clear and (has_choice or options.table)) or options.history:
+        raise GraderError(_USAGE)
     if options.table and len(words) == 1 and not has_choice:
         part = find_part(results.assignment, words[0])
-        for student, marks, own, where in read_marks(
-            options.table, part, options.column, map(known, results.students)
-        ):
-            yield Wish(student, "mark", part, plain(marks), own or comment, where=where)
+        rows, note = read_marks(options.table, part, options.column, map(known, results.students))
+        notes.append(note)
+        for row in rows:
+            yield Wish(
+                row.student, "mark", part, plain(row.marks), row.comment or comment, where=row.where
+            )
+    elif options.table:
+        raise GraderError(_USAGE)
     elif has_choice and len(words) == 1:
         if options.function is not None:
             yield Wish(words[0], "function", *_pair(options.function), comment)
@@ -87,12 +96,7 @@ def _wishes(results: Results, options: Options) -> Iterator[Wish]:
             yield Wish(words[0], "attempt", "", options.attempt, comment)
         if options.submitted is not None:
             yield Wish(words[0], "time", "", options.submitted, comment)
-    elif (
-        not has_choice
-        and not options.table
-        and len(words) == 3 - options.clear
-        and all(map(str.strip, words))
-    ):
+    elif not has_choice and len(words) == 3 - options.clear and all(map(str.strip, words)):
         yield Wish(words[0], "mark", words[1], "" if options.clear else words[2], comment)
     else:
         raise GraderError(_USAGE)

@@ -9,10 +9,17 @@ from grader.errors import GraderError
 
 
 def number(text: str, where: str) -> Decimal:
-    written = text.strip().lstrip("'")
+    written = text.strip().lstrip("'").replace("\u2212", "-")
     if not re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})", written):
         raise GraderError(f"{where}: {text!r} is not a number.")
     return Decimal(written.replace(",", ".")) + 0  # Adding turns -0 into 0.
+
+
+def maximum(text: str, where: str) -> Decimal:
+    """Read what a column is out of, which unlike a mark may be in the thousands."""
+    if re.fullmatch(r"[1-9][.,][0-9]{3}", text):
+        raise GraderError(f"{where}: {text!r} is ambiguous. Give it plainly with --out-of.")
+    return number(re.sub(r"(?<=[0-9])[.,](?=[0-9]{3}[.,][0-9]+$)", "", text), where)
 
 
 def zone(name: str) -> ZoneInfo:
@@ -38,28 +45,38 @@ def moment(text: str, where: str, *, is_deadline: bool = True) -> datetime:
             raise refuse("has an offset that programs read in opposite ways")
         return UTC if name else offset
 
-    is_year_first = bool(re.match(r"\s*[0-9]{4}", text))
+    year_first = re.match(r"\s*[0-9]{4}(?:[-/.]([0-9]+))?", text)
     if not re.search(r"(?<![0-9:+-])[0-9]{4}|[/.-][0-9]{4}\b", text):
         raise refuse("is ambiguous without a year of four digits")
-    has_time = re.search(r"(?i)[0-9]:[0-9]|[0-9] ?[ap]\.?m|[0-9]T[0-9]|[0-9]h", text)
-    rest = ((0 if has_time else 23), (0 if has_time else 59), 59 * is_deadline)
+    if re.search(r"(?<![0-9.:])[0-9]{1,2}[.,][0-9]{2}(?![0-9.])", text):
+        raise refuse("needs a colon in its time")
+    if re.search(r":[0-9]{2} ?- ?[0-9]", text) and not year_first:
+        raise refuse("could be a span of time or an offset")
     try:
-        readings = {
+        # What the text leaves out shows as a difference between the two defaults.
+        readings = [
             parser.parse(
                 text,
-                default=datetime(2000, *day, *rest),
-                dayfirst=first and not is_year_first,
+                default=datetime(2000, month, day, hour, 0, 59 * is_deadline),
+                dayfirst=first and not year_first,
                 tzinfos=known_zone,
             )
             for first in (False, True)
-            for day in ((1, 1), (3, 2))
-        }
-    except (ValueError, OverflowError) as error:
+            for month, day, hour in ((1, 1, 0), (3, 2, 1))
+        ]
+        readings[0].utcoffset()
+    except (ValueError, ArithmeticError) as error:
         raise refuse("is not a date") from error
-    if len(readings) > 1:
-        raise refuse(
-            "is ambiguous: " + " or ".join(f"{one:%d %B %Y}" for one in sorted(readings)[:2])
-        )
-    if not has_time and not is_deadline:
+    found, days = readings[0], sorted({one.date() for one in readings})
+    if len(days) > 1:
+        raise refuse("is ambiguous: " + " or ".join(f"{one:%d %B %Y}" for one in days[:2]))
+    if not 2000 <= found.year < 2200 or (year_first and int(year_first[1] or 0) > 12):
+        raise refuse("is not a date")
+    weekday = re.search(r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)", text)
+    if weekday and parser.parserinfo().weekday(weekday[1]) != found.weekday():
+        raise refuse(f"falls on a {found:%A}")
+    if found.hour == readings[1].hour:
+        return found
+    if not is_deadline:
         raise refuse("has no time of day")
-    return readings.pop()
+    return found.replace(hour=23, minute=59)

@@ -13,7 +13,7 @@ from grader.gradebook.table import Table, label, read_table
 from grader.marking.results import Outline, Results, StudentResult, plain
 
 _BLACKBOARD = re.compile(
-    r"(?P<title>.*?) \[[^\]:]*:(?: up to)? *(?P<most>[0-9.,]*)[^\]]*\] ?\|[0-9]+", re.S
+    r"(?P<title>.*?) \[[^\]:]*:(?: up to)? *(?P<most>[0-9.,]*)(?P<shown>[^\]]*)\] ?\|[0-9]+", re.S
 )
 _BRIGHTSPACE = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<most>[0-9.,]+).*>)?")
 _CANVAS = re.compile(r"(?P<title>.*) \([0-9]+\)")
@@ -35,6 +35,8 @@ class Export:
     has_feedback: bool = False
     left: dict[str, list[str]] = field(default_factory=dict)
     """Who got no grade, by the reason."""
+    replaced: list[str] = field(default_factory=list)
+    """Who had another grade there already."""
 
 
 def known(student: StudentResult) -> Known:
@@ -66,11 +68,16 @@ def _columns(lms: str, table: Table) -> list[Column]:
         return [column for column in found if "read only" not in column.most]
     pattern = _BLACKBOARD if lms == "Blackboard" else _BRIGHTSPACE
     return [
-        Column(n, parts["title"], parts["most"] or "")
+        # A column shown as a percentage or a letter may not take its cells as points.
+        Column(n, parts["title"], (parts["most"] or "") * _is_in_points(parts))
         for n, heading in enumerate(table.header)
         # Blackboard writes "up to" in the columns that it calculates.
         if (parts := pattern.fullmatch(heading)) and ": up to" not in heading
     ]
+
+
+def _is_in_points(heading: re.Match[str]) -> bool:
+    return label(heading.groupdict().get("shown", "")) in {"", "score", "points"}
 
 
 def _choose(table: Table, columns: list[Column], wanted: str | None, outline: Outline) -> Column:
@@ -106,7 +113,7 @@ def fill_gradebook(
     most = (
         out_of
         if out_of is not None
-        else cells.number(column.most, f"{path}, the maximum of {column.title}")
+        else cells.maximum(column.most, f"{path}, the maximum of {column.title}")
     )
     if most <= 0 or not outline.total:
         raise GraderError(
@@ -122,7 +129,12 @@ def fill_gradebook(
         grade = (student.standing.total * most / outline.total).quantize(
             Decimal("0.01"), ROUND_HALF_UP
         )
-        changes[person.row, column.index] = plain(min(grade, most)).replace(".", point)
+        new, old = plain(min(grade, most)), table.cell(person.row, column.index)
+        if re.fullmatch(r"[0-9]+([.,][0-9]+)?", old):
+            if Decimal(old.replace(",", ".")) == Decimal(new):
+                continue
+            export.replaced.append(f"{person}: {old} is now {new}")
+        changes[person.row, column.index] = new.replace(".", point)
     if lms == "Blackboard" and (at := _feedback_column(table, column)):
         export.has_feedback = True
         for person, student in export.filled:
@@ -145,7 +157,7 @@ def _feedback_column(table: Table, column: Column) -> int | None:
 def _pair_up(export: Export, table: Table, column: Column, results: Results) -> None:
     people, students = people_in(table), {one.student: one for one in results.students}
     matching = match(people, map(known, results.students))
-    owners = matching.teams | matching.students
+    owners, changeable = matching.teams | matching.students, table.column("gradecanbechanged")
 
     def leave(why: str, who: object) -> None:
         export.left.setdefault(why, []).append(str(who))
@@ -160,6 +172,8 @@ def _pair_up(export: Export, table: Table, column: Column, results: Results) -> 
             leave(f"Left as they were, because the mark is {student.standing.status}", person)
         elif export.lms == "Canvas" and table.cell(person.row, column.index).upper() == "EX":
             leave("Left as they were, because they are excused", person)
+        elif label(table.cell(person.row, changeable)) == "no":
+            leave("Left as they were, because Moodle has locked the grade", person)
         else:
             export.filled.append((person, student))
     for id in sorted(students.keys() - set(owners.values())):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,12 +14,29 @@ from grader.gradebook.table import Table, label, read_table
 _IDS = (
     *("id", "identifier", "username", "studentid", "studentnumber", "studentno", "sid", "userid"),
     *("orgdefinedid", "sisuserid", "sisloginid", "idnumber", "login", "email", "emailaddress"),
+    *("githubusername", "candidatenumber"),
 )
 _NAMES = ("fullname", "name", "studentname")
-_GROUPS = ("team", "pair", "group", "groupname", "teamname")
+_TEAMS = ("team", "teamname", "pair")
+_GROUPS = ("group", "groupname")
+_NO_GROUP = {
+    "",
+    "0",
+    "na",
+    "no",
+    "none",
+    "nogroup",
+    "noteam",
+    "solo",
+    "alone",
+    "individual",
+    "tbc",
+    "tbd",
+}
 # The column that holds the id which each LMS puts in its download.
 _KEYS = {"Canvas": "id", "Blackboard": "username", "Moodle": "identifier"}
-_NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "total", "totals", "average", "mean"}
+_NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent"}
+SUMMARIES = {"total", "totals", "grandtotal", "sum", "average", "mean", "median"}
 
 
 class Person(Struct, omit_defaults=True):
@@ -28,6 +45,8 @@ class Person(Struct, omit_defaults=True):
     name: str = ""
     group: str = ""
     row: int = 0
+    is_in_team: bool = False
+    """Whether the group is surely a team. A column called `group` may hold tutorial groups."""
 
     @property
     def id(self) -> str:
@@ -67,34 +86,38 @@ def read_people(path: Path) -> tuple[Table, list[Person]]:
 
 def people_in(table: Table) -> list[Person]:
     columns = {name: column for name in _IDS if (column := table.column(name)) is not None}
-    name, student = table.column(*_NAMES), table.column("student")
+    name, student, rows = table.column(*_NAMES), table.column("student"), list(table.body())
     # In Canvas's files `Student` is the name. In ours, and in most typed ones, it is the id.
-    if student is not None and columns and name is None:
+    holds_names = table.column("section") is not None or (
+        2 * sum(" " in table.cell(row, student) for row in rows) >= len(rows)
+    )
+    if student is not None and columns and name is None and holds_names:
         name = student
     elif student is not None:
         columns = {"student": student} | columns
-    first, last = (
-        table.column("firstname", "forename", "givenname"),
-        table.column("lastname", "surname", "familyname"),
-    )
-    group, people = table.column(*_GROUPS), []
-    for row in table.body():
+    first = table.column("firstname", "forename", "givenname")
+    last = table.column("lastname", "surname", "familyname")
+    groups, has_teams = table.column(*_TEAMS, *_GROUPS), table.column(*_TEAMS) is not None
+    people = []
+    for row in rows:
         ids = {
             kind: id
             for kind, column in columns.items()
             if (id := _bare(kind, table.cell(row, column)))
         }
         full = table.cell(row, name) or f"{table.cell(row, first)} {table.cell(row, last)}".strip()
-        person = Person(ids, full, table.cell(row, group), row)
-        if person.id and _NOT_PEOPLE.isdisjoint(map(label, (person.id, full))):
+        group = "" if label(table.cell(row, groups)) in _NO_GROUP else table.cell(row, groups)
+        person = Person(ids, full, group, row, has_teams and bool(group))
+        is_summary = len(ids) + bool(full) == 1 and label(person.id) in SUMMARIES
+        if person.id and not is_summary and _NOT_PEOPLE.isdisjoint(map(label, (person.id, full))):
             people.append(person)
     return people
 
 
 def _bare(kind: str, id: str) -> str:
     """Take off what LMSs and spreadsheets put around an id."""
-    if kind == "identifier" and (participant := re.fullmatch(r"\D+?([0-9]+)", id)):
-        return participant[1]
+    if kind == "identifier" and (number := re.fullmatch(r"(?:\D+\s|\D{8,})([0-9]+)", id)):
+        return number[1]
     return re.sub(r"""^[#']|^="(.*)"$|^([0-9]+)\.0$""", r"\1\2", id)
 
 
@@ -103,64 +126,109 @@ def _loose(id: str) -> str:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(sorted(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).casefold())))
+    # File names lose their apostrophes.
+    plain = re.sub("['`\u2019]", "", unicodedata.normalize("NFC", name).casefold())
+    return tuple(sorted(re.findall(r"[^\W_]+", plain)))
 
 
-def match(people: list[Person], students: Iterable[Known]) -> Matching:
-    exact, loose, named, groups = (defaultdict[object, list[Person]](list) for _ in range(4))
-    for person in people:
-        for kind, id in person.ids.items():
-            for scope in (kind, None):
-                exact[scope, id].append(person)
-                loose[scope, _loose(id)].append(person)
-        named[_words(person.name)].append(person)
-        if "username" in person.ids:  # Some Brightspace sites put it before the name.
-            named[_words(f"{person.ids['username']} {person.name}")].append(person)
-        groups[_words(person.group)].append(person)
-    kinds = {kind for person in people for kind in person.ids}
-    matching, claims = Matching(), defaultdict[int, list[tuple[int, str]]](list)
-    for student in students:
-        if (
-            student.intake == "Moodle"
-            and student.name
-            and (team := groups.get(_words(student.name)))
-        ):
-            # A team's number is not a participant's, even where the two are equal.
-            matching.teams |= {person.row: student.id for person in team}
-            continue
-        key = _KEYS.get(student.intake)
-        scope = key if key in kinds else None
-        # Brightspace's number is internal, so it could only match another id by accident.
-        ids = (
-            []
-            if student.intake == "Brightspace" and not kinds <= {"student", "id"}
-            else [student.id]
+class _Index:
+    """A table's people, by everything that could identify them."""
+
+    def __init__(self, people: list[Person]) -> None:
+        self.exact, self.loose, self.named, self.groups = (
+            defaultdict[object, list[Person]](list) for _ in range(4)
         )
-        by_name = student.intake == "Brightspace" or not kinds
-        tries = [
-            [p for id in ids for p in exact.get((scope, id), [])],
-            [p for id in ids for p in loose.get((scope, _loose(id)), [])],
-            [p for id in student.aliases if id for p in loose.get((None, _loose(id)), [])],
-            named.get(_words((student.name if by_name else "") or student.id) or None, []),
-        ]
-        rank, found = next(((n, found) for n, found in enumerate(tries) if found), (0, []))
-        rows = {person.row for person in found if _could_be(person, student)}
-        for row in rows:
-            claims[row].append((rank, student.id))
-            if len(rows) > 1:
-                matching.ambiguous[row] = f"{student.name or student.id} fits {len(rows)} rows"
+        self.kinds = {kind for person in people for kind in person.ids}
+        for person in people:
+            for kind, id in person.ids.items():
+                for scope in (kind, None):
+                    self.exact[scope, id].append(person)
+                    self.loose[scope, _loose(id)].append(person)
+            typed = person.ids.get("student", "")
+            if name := _words(person.name or typed * (" " in typed)):
+                self.named[name].append(person)
+            if name and "username" in person.ids:  # Some Brightspace sites put it before the name.
+                self.named[_words(f"{person.ids['username']} {person.name}")].append(person)
+            if person.group:
+                self.groups[label(person.group)].append(person)
+
+    def key(self, student: Known) -> str | None:
+        """Return the column that is known to hold this student's sort of id."""
+        key = _KEYS.get(student.intake)
+        return key if key in self.kinds else None
+
+    def tries(self, student: Known) -> Iterator[list[Person]]:
+        """Yield who the student could be, from the surest evidence to the weakest."""
+        scope, is_brightspace = self.key(student), student.intake == "Brightspace"
+        # Brightspace's number is internal, so it could only match another id by accident.
+        if is_brightspace and self.kinds != {"id"}:
+            scope = "student"
+        yield self.exact.get((scope, student.id), [])
+        yield self.loose.get((scope, _loose(student.id)), [])
+        yield [p for id in student.aliases if id for p in self.loose.get((None, _loose(id)), [])]
+        lacks_id = is_brightspace or (student.intake == "Moodle" and not scope)
+        by_name = lacks_id or self.kinds <= {"student"}
+        yield self.named.get(_words((student.name if by_name else "") or student.id), [])
+        if is_brightspace and not self.named and student.name.count(" ") > 1:
+            yield self.exact.get(("username", student.name.partition(" ")[0]), [])
+
+
+def match(people: list[Person], students: Iterable[Known], *, repeats: bool = False) -> Matching:
+    """Pair rows with students. With `repeats`, one student may be in several rows."""
+    index, matching = _Index(people), Matching()
+    claims = defaultdict[int, list[tuple[int, str]]](list)
+    doubts: dict[int, str] = {}
+    for student in students:
+        # A team's number is not a participant's, even where the two are equal.
+        if student.intake == "Moodle" and (team := index.groups.get(label(student.name))):
+            _match_team(student, team, matching)
+            continue
+        for rank, found in enumerate(index.tries(student)):
+            rows = set()
+            for person in found:
+                if _could_be(person, student, is_by_key=bool(index.key(student))):
+                    rows.add(person.row)
+                else:
+                    doubts[person.row] = f"the id fits {student.name}, but the name does not"
+            for row in rows:
+                claims[row].append((rank, student.id))
+                if len(rows) > 1 and not repeats:
+                    matching.ambiguous[row] = f"{student.name or student.id} fits {len(rows)} rows"
+            if rows and not repeats:
+                break
     for row, ranked in claims.items():
-        best = [id for rank, id in ranked if rank == min(ranked)[0]]
+        surest = min(ranked)[0]
+        best = [id for rank, id in ranked if rank == surest]
         if len(best) > 1:
             matching.ambiguous[row] = f"it fits {' and '.join(best)}"
         elif row not in matching.ambiguous:
             matching.students[row] = best[0]
+    for row, doubt in doubts.items():
+        if row not in matching.students and row not in matching.teams:
+            matching.ambiguous.setdefault(row, doubt)
     return matching
 
 
-def _could_be(person: Person, student: Known) -> bool:
-    """Moodle numbers teams and participants alike, so there the names must not contradict."""
-    if student.intake != "Moodle" or not person.name or len(_words(student.name)) < 2:
+def _match_team(team: Known, people: list[Person], matching: Matching) -> None:
+    is_clear = len({person.group.casefold() for person in people}) == 1
+    for person in people:
+        if is_clear and person.row not in matching.teams and person.row not in matching.ambiguous:
+            matching.teams[person.row] = team.id
+        else:
+            matching.teams.pop(person.row, None)
+            matching.ambiguous[person.row] = f"several teams have a name like {team.name}"
+
+
+def _could_be(person: Person, student: Known, *, is_by_key: bool) -> bool:
+    """Numbers of different sorts can be equal by chance, so the names must not contradict."""
+    is_moodle = student.intake == "Moodle"  # It numbers teams and participants alike.
+    # Canvas's files bear a run-together name, or a group's.
+    if student.intake == "Canvas" or (is_by_key and not is_moodle):
         return True
-    mine, theirs = set(_words(student.name)), set(_words(person.name))
-    return mine <= theirs or theirs <= mine or student.id in theirs
+    mine, theirs = (
+        set(_words(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))))
+        for name in (student.name, person.name)
+    )
+    if not mine or not theirs or student.id in theirs or label(student.name) == label(person.name):
+        return True
+    return (mine <= theirs or theirs <= mine) if is_moodle else bool(mine & theirs)

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Table:
     lead: str = ""
     encoding: str = ""
 
-    @property
+    @cached_property
     def header(self) -> list[str]:
         return [cell.strip() for cell in self.rows[self.header_at]]
 
@@ -76,12 +77,15 @@ class Table:
         if not self.raw_rows:
             raise GraderError(f"{self.path} is a workbook. Use the file just as the LMS gave it.")
         separator = re.escape(self.separator)
-        cell = re.compile(rf'(?:^|(?<={separator}))(?:"(?:[^"]|"")*")?[^{separator}]*')
+        cell = re.compile(rf'(?:^|(?<={separator}))(?: *"(?:[^"]|"")*")?[^{separator}]*')
         rows = list(self.raw_rows)
+        quotes_all = all(one.startswith('"') for one in cell.findall(rows[self.header_at]))
         for (row, column), value in changes.items():
             line = rows[row].rstrip("\r\n")
             cells = cell.findall(line)
-            is_quoted = all(one.startswith('"') for one in cells if one)
+            if len(cells) != len(self.rows[row]):
+                raise GraderError(f"{self.where(row)} has stray quotes. Download the file again.")
+            is_quoted = quotes_all and all(one.startswith('"') for one in cells if one)
             cells += [""] * (column + 1 - len(cells))
             if (
                 is_quoted
@@ -107,13 +111,8 @@ def read_table(path: Path, is_header: Callable[[list[str]], object], wanted: str
     for table in (
         _worksheets(path, data) if data.startswith(b"PK\x03\x04") else _readings(path, data)
     ):
-        top = enumerate(table.rows[:_ROWS_ABOVE_HEADER])
-        # A title may hold a heading's word, but the real header is the widest row that passes.
-        passing = [
-            (-sum(map(bool, row)), n) for n, row in top if is_header([cell.strip() for cell in row])
-        ]
-        if passing:
-            table.header_at = min(passing)[1]
+        if (header_at := _find_header(table.rows, is_header)) is not None:
+            table.header_at = header_at
             found.append(table)
     if not found:
         raise GraderError(f"{path} has no header row with {wanted}.")
@@ -124,7 +123,30 @@ def read_table(path: Path, is_header: Callable[[list[str]], object], wanted: str
     table = max(found, key=lambda one: len(one.header))
     if len(table.rows) > MAX_ROWS:
         raise GraderError(f"{path} has more than {MAX_ROWS:,} rows.")
+    for row, raw in enumerate(table.raw_rows):
+        # A quote left open swallows the rows after it, up to the next quote.
+        if any("\n" in cell or "\r" in cell for cell in table.rows[row]):
+            try:
+                list(
+                    csv.reader([raw], delimiter=table.separator, skipinitialspace=True, strict=True)
+                )
+            except csv.Error as error:
+                raise GraderError(
+                    f"{table.where(row)} opens a quote that is never closed."
+                ) from error
     return table
+
+
+def _find_header(rows: list[list[str]], is_header: Callable[[list[str]], object]) -> int | None:
+    """A title or a person's role may hold a heading's word too. The first wide row is the header."""
+    best, widest = None, 0
+    for number, row in enumerate(rows[:_ROWS_ABOVE_HEADER]):
+        cells = [cell.strip() for cell in row]
+        width = sum(map(bool, cells))
+        is_data = widest > 1 and any(re.fullmatch(r"[0-9.,]+|\S+@\S+", cell) for cell in cells)
+        if width > widest and not is_data and is_header(cells):
+            best, widest = number, width
+    return best
 
 
 def _readings(path: Path, data: bytes) -> Iterator[Table]:
@@ -154,14 +176,6 @@ def _readings(path: Path, data: bytes) -> Iterator[Table]:
                 start = reader.line_num
         except csv.Error:
             continue
-        if (
-            table.raw_rows
-            and table.raw_rows[-1].count('"') % 2
-            and table.raw_rows[-1].strip().count("\n")
-        ) and any(len(row) > 1 for row in table.rows[:-1]):
-            raise GraderError(
-                f"{table.where(len(table.rows) - 1)} opens a quote that is never closed."
-            )
         yield table
 
 
@@ -175,6 +189,8 @@ def _worksheets(path: Path, data: bytes) -> Iterator[Table]:
         ):
             raise ValueError("it unpacks to too much")
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Some programs state too few rows.
         sheets = [
             [
                 list(map(_as_text, row))

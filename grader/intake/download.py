@@ -26,7 +26,7 @@ def read_download(path: Path, wanted: Collection[str]) -> Download:
     else:
         entries, empty = {path.name: file_entry(path.resolve())}, []
     inner = _unwrapped(entries)
-    if download := from_lms(entries) or from_lms(inner):
+    if download := from_lms(entries, wanted) or (inner is not entries and from_lms(inner, wanted)):
         return download
     if _is_one_submission(entries, wanted):
         student = path.resolve().name if path.is_dir() else path.stem
@@ -36,7 +36,17 @@ def read_download(path: Path, wanted: Collection[str]) -> Download:
     download = _from_folders(inner if is_wrapped else entries, empty, wanted)
     if not download.handins:
         raise GraderError(f"{path} holds no submission. Give each student a folder, or one file.")
+    _add_clone_owners(path, download.handins)
     return download
+
+
+def _add_clone_owners(folder: Path, handins: list[Handin]) -> None:
+    """Classroom tools call each clone `ASSIGNMENT-USERNAME`, and a roster has the username."""
+    clones = [one for one in handins if os.path.lexists(folder / one.student / ".git")]
+    shared = os.path.commonprefix([one.student for one in clones])  # noqa: RUF071
+    if len(clones) > 1 and (length := shared.rfind("-") + 1):
+        for one in clones:
+            one.aliases.append(one.student[length:])
 
 
 def _list_class(folder: Path) -> tuple[dict[str, Entry], list[str]]:
@@ -83,9 +93,9 @@ def _from_folders(entries: dict[str, Entry], empty: list[str], wanted: Collectio
     for path, entry in entries.items():
         student, is_folder, inside = path.partition("/")
         loose = PurePosixPath(path.removesuffix(".txt") if path.endswith(".py.txt") else path)
-        if is_folder and student != "..":
+        if is_folder and student not in {"", ".."}:
             files.setdefault(student, {})[inside] = entry
-        elif not is_folder and (loose.suffix.lower() in endings or entry.fault):
+        elif not is_folder and path != ".." and (loose.suffix.lower() in endings or entry.fault):
             files.setdefault(loose.stem, {}).setdefault(path, entry)
         else:
             unplaced.append(path)

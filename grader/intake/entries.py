@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 import threading
 import zipfile
@@ -17,6 +18,10 @@ MAX_FOLDER_DEPTH = 20
 MAX_ZIP_NESTING = 2
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"}
+# A person's name or an assignment's title may start with a dot, too.
+_LMS_NAME = re.compile(r"(?!\._).*(_assignsubmission_|_attempt_[0-9]{4}-)")
+_ZIP_MEMBER = b"PK\x01\x02"
+OUTSIDE = "has a path that leads outside the archive"
 
 
 class Refused(Exception):
@@ -33,7 +38,9 @@ class Entry:
 
 def is_clutter(name: str) -> bool:
     """Hidden files, checkpoints, Word's lock files, environments and the like."""
-    return name in _CLUTTER or (name.startswith((".", "~$")) and name not in {".", ".."})
+    if name.startswith((".", "~$")):
+        return name not in {".", ".."} and not _LMS_NAME.match(name)
+    return name in _CLUTTER
 
 
 def refused(fault: str) -> Entry:
@@ -77,24 +84,30 @@ def _mended(name: str) -> str:
 
 
 def list_zip(source: Path | bytes) -> dict[str, Entry]:
+    # Counted first, since zipfile builds its whole directory. An environment needs the room.
+    if isinstance(source, bytes) and source.count(_ZIP_MEMBER) > 50 * MAX_FILES:
+        raise Refused(f"holds more than {MAX_FILES:,} files")
     try:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
     except Exception as error:  # zipfile raises half a dozen kinds for a damaged directory.
         raise Refused("is damaged, or is not a zip archive") from error
     lock = threading.Lock()
-    entries = {}
+    entries, checksums = {}, dict[str, int]()
     for member in archive.infolist():
         name = _name_of(member).replace("\\", "/")
         parts = [part for part in name.split("/") if part not in {"", "."}]
         if name.endswith("/") or not parts or any(map(is_clutter, parts)):
             continue
+        path = "/" * name.startswith("/") + "/".join(parts)
         if ".." in parts or name.startswith("/") or name[1:3] == ":/":
-            entry = refused("has a path that leads outside the archive")
+            entry = refused(OUTSIDE)
+        elif checksums.setdefault(path, member.CRC) != member.CRC:
+            entry, checksums[path] = refused("is in the archive twice, in two versions"), -1
         elif stat.S_ISLNK(member.external_attr >> 16):
             entry = refused("is a link, which is not followed")
         else:
             entry = Entry(member.file_size, partial(_read_member, archive, member, lock))
-        entries["/".join(parts)] = entry
+        entries[path] = entry
     return dict(sorted(entries.items()))
 
 
@@ -127,7 +140,9 @@ def with_zips_opened(entries: dict[str, Entry]) -> dict[str, Entry]:
             entry = entries.pop(path)
             budget -= entry.size
             try:
-                if budget < 0 or len(entries) > MAX_FILES:
+                if len(entries) > MAX_FILES:
+                    raise Refused(f"is past the limit of {MAX_FILES:,} files")
+                if budget < 0:
                     raise Refused(f"is past the limit of {MAX_SUBMISSION_BYTES // 10**6} MB")
                 entries |= {f"{path}/{name}": one for name, one in list_zip(entry.read()).items()}
             except (Refused, OSError) as error:

@@ -1,34 +1,39 @@
 """Reading who handed in what, and when, from the file names of an LMS's bulk download."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
+from os.path import commonprefix
 from typing import Any
 
 from grader.errors import GraderError
 from grader.files import text_of
-from grader.intake.entries import MAX_FILE_BYTES, Entry, Refused
+from grader.intake.entries import MAX_FILE_BYTES, OUTSIDE, Entry, Refused, is_clutter, refused
 from grader.intake.handin import Attempt, Download, Handin
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 _MAX_RECEIPT_BYTES = 1_000_000
 
 _BLACKBOARD = re.compile(
-    r"(?P<prefix>[^/]+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))", re.S
+    r"(?P<prefix>[^/]+?)_attempt_(?P<time>2[0-9]{3}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))", re.S
 )
 _CANVAS = re.compile(
-    r"(?:(?P<late_anon>LATE_)?anon_(?P<anon>[A-Za-z0-9]+)|(?P<name>[^/]*?)_(?P<late>LATE_)?(?P<id>[0-9]+))"
-    r"_(?:(?P<typed>(?:text|link)\.html)|(?P<upload>[0-9]+)_(?P<file>.+))",
+    r"(?:(?P<late_anon>LATE_)?anon_(?!LATE_)(?P<anon>[A-Za-z0-9]+)|(?P<name>[^/]*?)_(?P<late>LATE_)?(?P<id>[0-9]+))"
+    r"_(?:(?P<typed>(?:text|link)\.html)|(?P<upload>[0-9]{1,20})_(?P<file>[^/]+))",
     re.I | re.S,
+)
+_CANVAS_SUFFIX = re.compile(
+    r"-(?:[0-9]+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.[A-Za-z0-9]+)*$)"
 )
 _MOODLE = re.compile(
     r"(?P<name>[^_/]+)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.+)", re.S
 )
 _BRIGHTSPACE = re.compile(
     r"(?P<id>[0-9]+)-(?P<folder>[0-9]+) - (?P<name>[^/]+?) ?- (?P<month>[A-Za-z]{3,9})\.? (?P<day>[0-9]{1,2}), "
-    r"(?P<year>[0-9]{4}) (?P<hour>[0-9]{1,2})[:_]?(?P<minute>[0-9]{2})\s?(?P<half>[AP])M(?: - |/)(?P<file>.+)",
+    r"(?P<year>2[0-9]{3}) (?P<hour>1[0-2]|0?[0-9])[:_]?(?P<minute>[0-9]{2})\s?(?P<half>[AP])M(?: - |/)(?P<file>.+)",
     re.S,
 )
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -48,33 +53,57 @@ class Placed:
     """Among files of one name in one attempt, the highest is the latest."""
 
 
-def from_lms(entries: dict[str, Entry]) -> Download | None:
+def from_lms(entries: dict[str, Entry], wanted: Collection[str]) -> Download | None:
     """Return the download, if most of the names at its top are in one LMS's form."""
     if GRADESCOPE_METADATA in entries:
         return _gradescope(entries)
     tops = {path.partition("/")[0] for path in entries} - {"index.html"}
     for kind, (pattern, place) in _FORMS.items():
         matches = {path: found for path in entries if (found := pattern.fullmatch(path))}
-        if matches and 2 * len({path.partition("/")[0] for path in matches}) >= len(tops):
-            placed = place(matches, entries)
+        is_most = 2 * len({path.partition("/")[0] for path in matches}) >= len(tops)
+        if matches and is_most and (placed := place(matches, entries)):
             unplaced = [path for path in entries if path not in placed and path != "index.html"]
-            return Download(kind, _gathered(placed, entries), unplaced)
+            handins = _gathered(placed, entries)
+            for handin in handins if kind == "Canvas" else ():
+                _keep_latest_uploads(handin, wanted)
+            return Download(kind, handins, unplaced)
     return None
 
 
 def _gathered(placed: dict[str, Placed], entries: dict[str, Entry]) -> list[Handin]:
     handins: dict[str, Handin] = {}
+    copies = Counter((one.student, one.time, one.order, one.file) for one in placed.values())
     for path, one in sorted(
         placed.items(), key=lambda pair: (pair[1].time or datetime.min, pair[1].order)
     ):
         handin = handins.setdefault(one.student, Handin(one.student))
         handin.name = one.name or handin.name
+        file, parts = one.file, one.file.split("/")
+        if not file or any(map(is_clutter, parts)):
+            continue
         if not handin.attempts or handin.attempts[-1].time != one.time:
             handin.attempts.append(Attempt(time=one.time))
-        handin.attempts[-1].flagged_late |= one.late
-        if one.file:
-            handin.attempts[-1].files[one.file] = entries[path]
+        attempt = handin.attempts[-1]
+        attempt.flagged_late |= one.late
+        if copies[one.student, one.time, one.order, file] > 1:
+            file = f"{len(attempt.files) + 1}/{file}"  # Neither is the later, so a person chooses.
+        attempt.files.pop(file, None)
+        # Taking the LMS's prefix off can uncover a `..` that the archive's own check did not see.
+        attempt.files[file] = refused(OUTSIDE) if {"", ".", ".."} & {*parts} else entries[path]
     return sorted(handins.values(), key=lambda handin: handin.student)
+
+
+def _keep_latest_uploads(handin: Handin, wanted: Collection[str]) -> None:
+    """Canvas calls a second `work.py` `work-1.py`. The files are in the order of their upload."""
+    for attempt in handin.attempts:
+        names, latest = list(attempt.files), dict[str, str]()
+        for name in names:
+            first = name if name in wanted else _CANVAS_SUFFIX.sub("", name, 1)
+            if first in wanted or (first in names and first.endswith(".py")):
+                if older := latest.get(first):
+                    del attempt.files[older]
+                    handin.notes.append(f"{name} was uploaded after {older}, and took its place.")
+                latest[first] = name
 
 
 def _blackboard(matches: Matches, entries: dict[str, Entry]) -> dict[str, Placed]:
@@ -83,30 +112,37 @@ def _blackboard(matches: Matches, entries: dict[str, Entry]) -> dict[str, Placed
     for path, match in matches.items():
         if match["file"] is None:
             receipt = _receipt(entries[path])
-            if person := re.match(r"[^:\n]*: *(.*?) *\(([^()\n]+)\) *$", receipt, re.M):
-                people[match["prefix"]] = person[2], person[1]
+            if person := re.fullmatch(
+                r"[^:]*:(.*)\(([^()]+)\)\s*", receipt[:999].partition("\n")[0]
+            ):
+                people[match["prefix"]] = person[2], person[1].strip()
             # Comments come earlier and may say anything, so only the last such heading counts.
             listing = receipt.rpartition("\nFiles:")[2]
             pairs = re.findall(r"Original filename: (.+)\n\s*Filename: (.+)", listing)
             own = path.removesuffix(".txt")
             originals |= {saved: name for name, saved in pairs if saved.startswith(own)}
-    # Titles and usernames may both hold underscores. The receipts show where the title ends.
-    titles = {
-        prefix.removesuffix(user) for prefix, (user, _) in people.items() if prefix.endswith(user)
-    }
+    usernames = _usernames({match["prefix"] for match in matches.values()}, people)
     placed = {}
     for path, match in matches.items():
         prefix = match["prefix"]
-        title = next((title for title in titles if prefix.startswith(title)), None)
-        student, name = people.get(prefix) or (
-            prefix.removeprefix(title) if title else prefix.rpartition("_")[2],
-            "",
-        )
-        file = re.split(r"[\\/]", originals[path])[-1] if path in originals else match["file"]
+        file = re.split(r"[\\/]", originals.get(path, ""))[-1] or match["file"] or ""
         with suppress(ValueError):
             time = datetime(*map(int, match["time"].split("-")))  # type: ignore[arg-type]
-            placed[path] = Placed(student, name, file or "", time)
+            placed[path] = Placed(usernames[prefix], people.get(prefix, ("", ""))[1], file, time)
     return placed
+
+
+def _usernames(prefixes: set[str], people: dict[str, tuple[str, str]]) -> dict[str, str]:
+    """Split each `title_username`. Both may hold underscores, but receipts show where."""
+    titles = {p.removesuffix(user) for p, (user, _) in people.items() if p.endswith(f"_{user}")}
+    if len(titles) > 1:
+        listed = ", ".join(title[:-1] for title in sorted(titles)[:5])
+        raise GraderError(f"The download mixes assignments: {listed}. Give one at a time.")
+    shared = commonprefix(list(prefixes))  # noqa: RUF071
+    title = titles.pop() if titles else shared[: shared.rfind("_") + 1]
+    found = {p: people[p][0] if p in people else p.removeprefix(title) or p for p in prefixes}
+    counts = Counter(found.values())
+    return {p: user if counts[user] == 1 else p for p, user in found.items()}
 
 
 def _receipt(entry: Entry) -> str:
@@ -117,6 +153,11 @@ def _receipt(entry: Entry) -> str:
 
 
 def _canvas(matches: Matches, entries: dict[str, Entry]) -> dict[str, Placed]:
+    # `ada_2027_01_lab.py` only looks like Canvas, where ids are personal and uploads unique.
+    names = {(match["id"], match["name"]) for match in matches.values() if match["id"]}
+    uploads = [(m["id"] or m["anon"], m["upload"]) for m in matches.values() if m["upload"]]
+    if len(dict(names)) < len(names) or len(set(uploads)) < len(uploads):
+        return {}
     return {
         path: Placed(
             match["id"] or match["anon"],
@@ -130,13 +171,20 @@ def _canvas(matches: Matches, entries: dict[str, Entry]) -> dict[str, Placed]:
 
 
 def _moodle(matches: Matches, entries: dict[str, Entry]) -> dict[str, Placed]:
-    return {path: Placed(m["id"] or m["name"], m["name"], m["file"]) for path, m in matches.items()}
+    # Blind marking calls everyone "Participant", in the site's language.
+    people = {(match["id"], match["name"]) for match in matches.values()}
+    names = {name for _, name in people}
+    is_blind = names == {"Participant"} or len(names) == 1 < len(people)
+    return {
+        path: Placed(m["id"] or m["name"], "" if is_blind else m["name"], m["file"])
+        for path, m in matches.items()
+    }
 
 
 def _brightspace(matches: Matches, entries: dict[str, Entry]) -> dict[str, Placed]:
     # Sources disagree on which number is the student's. It is the one that varies.
     ids, folders = ({match[group] for match in matches.values()} for group in ("id", "folder"))
-    student = "folder" if len(folders) > len(ids) else "id"
+    groups = ["id"] if len(folders) == 1 else ["folder"] if len(ids) == 1 else ["id", "folder"]
     placed = {}
     for path, match in matches.items():
         with suppress(ValueError):
@@ -147,7 +195,7 @@ def _brightspace(matches: Matches, entries: dict[str, Entry]) -> dict[str, Place
             )
             hour = int(match["hour"]) % 12 + 12 * (match["half"] == "P")
             placed[path] = Placed(
-                match[student],
+                "-".join(match[group] for group in groups),
                 match["name"],
                 match["file"],
                 datetime(*day, hour, int(match["minute"])),
@@ -183,28 +231,39 @@ def _gradescope(entries: dict[str, Entry]) -> Download:
     for path, entry in entries.items():
         key, _, file = path.partition("/")
         if key in handins:
-            handins[key].attempts[0].files[
-                file or metadata[key].get(":original_filename") or key
-            ] = entry
+            original = re.split(r"[\\/]", str(metadata[key].get(":original_filename", "")))[-1]
+            handins[key].attempts[-1].files[file or original.strip(".") or key] = entry
         elif path != GRADESCOPE_METADATA:
             unplaced.append(path)
-    unique: dict[str, Handin] = {}
-    for key, handin in handins.items():
-        # Two people with one id must not be merged into one mark.
-        own = replace(handin, student=key) if handin.student in unique else handin
-        unique[own.student] = own
-    return Download("Gradescope", sorted(unique.values(), key=lambda one: one.student), unplaced)
+    # Of two people with one id, neither may keep it: the mark could reach the other.
+    people = [(key, one) for key, handin in handins.items() for one in [handin, *handin.partners]]
+    ids = Counter(id for _, one in people for id in {one.student, *one.aliases})
+    for number, (key, one) in enumerate(people):
+        one.aliases = [id for id in one.aliases if id and ids[id] == 1]
+        if ids[one.student] > 1:
+            one.student = next(iter(one.aliases), f"{key}-{number}")
+    return Download("Gradescope", sorted(handins.values(), key=lambda one: one.student), unplaced)
 
 
 def _gradescope_handin(key: str, record: dict[str, Any]) -> Handin:
     people = [
         Handin(
-            one.get(":sid") or one.get(":email") or key,
-            one.get(":name", ""),
-            aliases=[one.get(":email", "")],
+            one.get(":sid", "").strip() or one.get(":email", "").strip() or key,
+            one.get(":name", "").strip(),
+            aliases=[one.get(":email", "").strip()],
         )
         for one in record.get(":submitters") or [{}]
     ]
-    written = record.get(":created_at")
-    time = datetime.fromisoformat(re.sub(r" (?=Z|[-+]\d\d:)", "", written)) if written else None
-    return replace(people[0], attempts=[Attempt(time=time)], partners=people[1:])
+    active = _gradescope_time(record)
+    history = filter(None, map(_gradescope_time, record.get(":history") or []))
+    earlier = [
+        Attempt(time=t, is_downloaded=False) for t in sorted(history) if active and t < active
+    ]
+    return replace(people[0], attempts=[*earlier, Attempt(time=active)], partners=people[1:])
+
+
+def _gradescope_time(record: dict[str, Any]) -> datetime | None:
+    if not (written := record.get(":created_at")):
+        return None
+    time = datetime.fromisoformat(re.sub(r" (?=Z|[-+]\d\d:)", "", written))
+    return time.replace(microsecond=0, tzinfo=time.tzinfo or UTC)

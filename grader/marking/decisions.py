@@ -21,6 +21,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     at: datetime
     comment: str = ""
     work: str = ""
+    """Names what the marker saw: a part's files for a mark, and all attempts for a choice."""
     out_of: Decimal | None = None
 
 
@@ -45,6 +46,14 @@ class Decisions(Struct):
 
 
 Choices = dict[tuple[Kind, str], Decision]
+
+
+def shared(current: dict[str, Choices], members: list[str]) -> Choices:
+    """Return a team's decisions, with those made about one member before the team was known."""
+    if len(members) == 1:
+        return current.get(members[0], {})
+    made = (one for member in members for one in current.get(member, {}).values())
+    return {(one.kind, one.subject): one for one in sorted(made, key=lambda one: one.at)}
 
 
 def chosen(choices: Choices, kind: Kind) -> dict[str, str]:

@@ -44,7 +44,7 @@ def lateness(
     granted = [
         dates.extensions[id] for id in [student.student, *student.team] if id in dates.extensions
     ]
-    due = max(map(dates.instant, granted or [dates.deadline]))
+    due = max(map(dates.instant, [dates.deadline, *granted]))
     grace = timedelta(minutes=policy.grace_minutes if policy else 0)
 
     def overdue(time: datetime) -> timedelta:
@@ -59,12 +59,12 @@ def lateness(
         if by and has_timely and ("attempt", "") not in choices:
             return Lateness(
                 note="some attempts",
-                question="There are both timely and late attempts: choose one.",
+                question="There are both timely and late attempts: choose one with `grader mark --attempt`.",
             )
     elif graded.flagged_late:
         return Lateness(
             note="flagged late by the LMS",
-            question="The LMS calls it late but gives no time: enter one.",
+            question="The LMS calls it late but gives no time: enter one with `grader mark --submitted`.",
         )
     else:
         return Lateness(note="no time known")

@@ -48,6 +48,8 @@ class PartResult(Struct, omit_defaults=True):
     notes: list[str] = []
     is_by_person: bool = False
     """Whether a person marks all of it, whatever was handed in."""
+    is_stale: bool = False
+    """Whether the files changed in a later run that left this part out."""
 
     @property
     def criteria(self) -> list[CriterionResult]:
@@ -116,6 +118,10 @@ class StudentResult(Struct, omit_defaults=True):
     cases: str = ""
     versions: dict[str, str] = {}
     standing: Standing | None = None
+    handin: str = ""
+    """The download's id for the work, if it is a partner's or a team's."""
+    edition: str = ""
+    """Names all the attempts, so that a marker's choice can tell when they change."""
 
 
 class PartOutline(Struct):

@@ -6,6 +6,8 @@ from grader.marking.decisions import Choices, for_grading
 from grader.marking.lateness import Deadlines, lateness, penalty
 from grader.marking.results import Decided, Outline, PartOutline, Standing, StudentResult, plain
 
+_STALE = "its files have changed, so grade it again"
+
 
 def standing_of(
     student: StudentResult, outline: Outline, choices: Choices, dates: Deadlines
@@ -18,6 +20,11 @@ def standing_of(
     standing.waiting = [f"{id}: {one.flag}" for id, one in parts.items() if one.flag]
     if for_grading(choices) != student.applied and not student.is_missing:
         standing.waiting.append("A marker's choice takes effect at the next `grader grade`.")
+    standing.waiting += [
+        f"The work has changed since {one.by} chose its {one.kind}, {one.value}: confirm or withdraw that."
+        for one in choices.values()
+        if one.kind != "mark" and one.work and one.work != student.edition
+    ]
     late = lateness(student, choices, outline.late, dates)
     standing.late = "" if student.is_missing else late.note
     if late.question:
@@ -44,10 +51,13 @@ def _decided(student: StudentResult, part: PartOutline, choices: Choices) -> Dec
     if decision is None:
         if result is None:
             return Decided(None, flag="" if student.is_missing else "not graded yet")
-        if sum(one.marks for one in result.criteria) != part.marks:
+        criteria = result.criteria
+        if sum([one.marks for one in criteria]) != part.marks:
             return Decided(None, flag="its weight has changed, so grade it again")
-        undecided = (one.reason for one in result.criteria if one.earned is None)
-        return Decided(result.earned, flag=next(undecided, ""))
+        earned = [one.earned for one in criteria if one.earned is not None]
+        if len(earned) < len(criteria):
+            return Decided(None, flag=next(one.reason for one in criteria if one.earned is None))
+        return Decided(sum(earned, Decimal(0)), flag=_STALE * result.is_stale)
     decided = Decided(Decimal(decision.value), decision.comment, decision.by)
     if decision.out_of != part.marks:
         decided.flag = (
@@ -56,6 +66,8 @@ def _decided(student: StudentResult, part: PartOutline, choices: Choices) -> Dec
         )
         if Decimal(decision.value) > part.marks:
             decided.mark = None
+    elif result and result.is_stale:
+        decided.flag = _STALE
     elif decision.work != (result.work if result else ""):
         decided.flag = f"The work has changed since {decision.by} marked it."
     return decided

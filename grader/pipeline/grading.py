@@ -12,9 +12,9 @@ from grader.gradebook.export import known
 from grader.intake.download import FOLDERS, read_download
 from grader.judging.store import Store
 from grader.marking import results as stored
-from grader.marking.decisions import Choices, for_grading
+from grader.marking.decisions import Choices, for_grading, shared
 from grader.marking.marks import outline_of
-from grader.marking.results import AttemptInfo, Results, StudentResult
+from grader.marking.results import AttemptInfo, Outline, Results, StudentResult
 from grader.pipeline import classroom
 from grader.pipeline.classroom import ClassOptions, Entrant
 from grader.pipeline.counterexamples import add_counterexamples
@@ -59,10 +59,14 @@ class Grading:
         self._turns = Turns()
 
     def run(self) -> Results:
+        with self.record.grading(self.say):
+            return self._run()
+
+    def _run(self) -> Results:
         request = self.request
         before = self.record.previous_results(request.assignment)
         settings = self.record.settings()
-        classroom.update_settings(settings, request.options)
+        classroom.update_settings(settings, request.options, self.say)
         sources = self._sources(before)
         everyone = self._entrants(sources, before, settings)
         chosen = self._chosen(everyone)
@@ -73,7 +77,7 @@ class Grading:
             )
             engine = self._engine(stack, sandbox)
             done = in_parallel(
-                lambda one: self._grade(engine, one, choices.get(one.known.id, {})),
+                lambda one: self._grade(engine, one, shared(choices, one.team or [one.known.id])),
                 chosen,
                 self.jobs,
             )
@@ -127,29 +131,31 @@ class Grading:
         self, sources: list[str], before: Results | None, settings: ClassSettings
     ) -> list[Entrant]:
         found: dict[str, Entrant] = {}
-        origins = {one.student: one.source for one in (before.students if before else [])}
+        earlier = before.students if before else []
+        origins = {(one.handin or one.student, one.source) for one in earlier}
         for source in sources:
             download = read_download(Path(source), self.plan.assignment.functions())
             if download.kind != FOLDERS:
                 self.say(f"Read a {download.kind} download of {len(download.handins)} submissions.")
             for path in download.unplaced:
                 self.say(f"Could not place {path}")
-            if settings.dates.deadline and not any(
-                a.time for one in download.handins for a in one.attempts
-            ):
-                self.say(
-                    "This download has no submission times, so lateness cannot be worked out from it."
-                )
+            classroom.say_what_lateness_lacks(
+                download, bool(settings.dates.deadline), bool(self.plan.assignment.late), self.say
+            )
             for entrant in classroom.entrants_of(download, source):
-                if entrant.known.id not in found or origins.get(entrant.known.id) == source:
+                assert entrant.handin
+                if entrant.known.id not in found or (entrant.handin.student, source) in origins:
                     found[entrant.known.id] = entrant
         entrants = list(found.values())
         others = [
-            known(one) for one in self._from_elsewhere(before, sources) if one.student not in found
+            known(one)
+            for one in self._from_elsewhere(before, sources)
+            if (one.handin or one.student) not in found
         ]
         if settings.roster:
             entrants = classroom.apply_roster(entrants, settings.roster, others, self.say)
-        classroom.grant_extensions(settings, [*(one.known for one in entrants), *others], self.say)
+        everyone = {one.id: one for one in [*others, *(entrant.known for entrant in entrants)]}
+        classroom.grant_extensions(settings, list(everyone.values()), self.say)
         return entrants
 
     def _from_elsewhere(self, before: Results | None, sources: list[str]) -> list[StudentResult]:
@@ -176,12 +182,14 @@ class Grading:
         if handin is None or not handin.has_files:
             result.is_missing = True
             return result
+        result.handin, result.edition = handin.student * (handin.student != who.id), handin.edition
         result.attempts = [AttemptInfo(one.time, one.flagged_late) for one in handin.attempts]
         picked = choices.get(("attempt", ""))
         result.attempt = (
             min(int(picked.value), len(handin.attempts)) if picked else len(handin.attempts)
         )
-        submission = open_for(self.plan, handin.files(result.attempt), choices)
+        files = handin.files(result.attempt, self.plan.assignment.functions())
+        submission = open_for(self.plan, files, choices)
         result.is_missing = submission.is_empty and not picked
         if result.is_missing:
             return result
@@ -189,7 +197,8 @@ class Grading:
             result.parts = mark(engine.examiner, submission, self.parts)
             self.record.keep_work(submission.key, submission.files)
         result.work, result.handed_in = submission.key, submission.handed_in
-        result.notes, result.applied = entrant.notes + submission.notes, for_grading(choices)
+        result.notes = entrant.notes + handin.notes + submission.notes
+        result.applied = for_grading(choices)
         result.cases, result.versions = self.plan.cases_hash, versions()
         return result
 
@@ -217,16 +226,11 @@ class Grading:
                 )
             for id in gone:
                 del students[id]
-            ids = {part.id for part in outline.parts}
+            if unused := sorted(self.record.decisions().current().keys() & gone):
+                self.say(f"The decisions about {', '.join(unused)} are kept, but count for nobody.")
             for new in self.graded:
                 if (old := students.get(new.student)) and not new.is_missing:
-                    new.parts = {
-                        id: part for id, part in old.parts.items() if id in ids
-                    } | new.parts
-                    if self.request.only and old.parts.keys() - self.parts:
-                        new.applied = {
-                            k: v for k, v in new.applied.items() if old.applied.get(k) == v
-                        }
+                    self._keep_other_parts(old, new, outline)
                 students[new.student] = new
             results = Results(stored.FORMAT, outline, [students[id] for id in sorted(students)])
             self.record.save_settings(settings)
@@ -239,13 +243,26 @@ class Grading:
             remove_sheets(self.record, gone)
         return results
 
+    def _keep_other_parts(self, old: StudentResult, new: StudentResult, outline: Outline) -> None:
+        """Keep what `--only` left out, and flag it where it was marked on other files."""
+        ids = {part.id for part in outline.parts} - new.parts.keys()
+        kept = {id: part for id, part in old.parts.items() if id in ids}
+        if kept and old.work != new.work:
+            then, now = self.record.work(old.work), self.record.work(new.work)
+            changed = {name for name in then | now if then.get(name) != now.get(name)}
+            for part in kept.values():
+                others = outline.files.keys() - {item.file for item in part.items}
+                part.is_stale |= bool(changed - others)
+        if kept:
+            new.parts, new.applied = kept | new.parts, old.applied
+
     def _save_counterexamples(self, students: set[str]) -> Results:
         with self.record.locked():
             results = self.record.results(self.request.assignment)
             mine = {one.student: one for one in self.graded if one.student in students}
             for one in results.students:
                 if one.student in mine and one.work == mine[one.student].work:
-                    one.parts |= {id: mine[one.student].parts[id] for id in self.parts}
+                    one.parts = one.parts | {id: mine[one.student].parts[id] for id in self.parts}
             write_sheets(self.record, results, students)
             self.record.save_results(results)
         return results

@@ -12,7 +12,7 @@ from grader.gradebook import cells
 from grader.marking.decisions import Decision, Kind
 from grader.marking.results import Outline, Results, StudentResult, plain
 from grader.record.folder import Record
-from grader.record.publish import publish
+from grader.record.publish import publish, teams_of
 
 
 class Conflict(GraderError):
@@ -66,7 +66,7 @@ def decide(
     with record.locked():
         results, stored = record.results(assignment), record.decisions()
         students = {student.student: student for student in results.students}
-        now = datetime.now(UTC).replace(microsecond=0)
+        now, teams = datetime.now(UTC).replace(microsecond=0), teams_of(results)
         made: dict[tuple[str, Kind, str], Decision] = {}
         for wish in wishes(results):
             student = students.get(wish.student) or find_student(results, wish.student)
@@ -84,18 +84,33 @@ def decide(
                 raise Conflict(
                     "The work was regraded, and has changed, since this page was opened."
                 )
-            for member in student.team or [student.student]:
+            comment, seen = _as_text(wish.comment), work if wish.kind == "mark" else student.edition
+            for member in teams[student.student]:
                 decision = Decision(
-                    member, wish.kind, subject, value, by, now, wish.comment, work, out_of
+                    member, wish.kind, subject, value, _as_text(by), now, comment, seen, out_of
                 )
-                if made.setdefault((member, wish.kind, subject), decision).value != value:
+                first = made.setdefault((member, wish.kind, subject), decision)
+                if first.value != value:
                     raise GraderError(
                         f"{wish.where or member}: a second, different mark for the same work."
                     )
+                if not first.comment:
+                    made[member, wish.kind, subject] = decision
         stored.history += made.values()
         record.save_decisions(stored)
-        publish(record, results)
+        try:
+            publish(record, results, {one.student for one in made.values()})
+        except OSError as error:
+            raise GraderError(
+                f"The decision is stored, but {error.filename} could not be written: {error.strerror}. "
+                "The next `grader mark` or `grader grade` brings it up to date."
+            ) from error
     return results, list(made.values())
+
+
+def _as_text(typed: str) -> str:
+    """Replace what a terminal in another encoding sent, which JSON cannot hold."""
+    return typed.encode(errors="replace").decode()
 
 
 def _checked(

@@ -1,6 +1,6 @@
 """The record's files. Each is replaced whole, and only while the record is locked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -51,6 +51,25 @@ class Record:
             for draft in self.folder.glob(".*.draft"):  # Left by a command that was killed.
                 draft.unlink()
             yield
+
+    @contextmanager
+    def grading(self, say: Callable[[str], None]) -> Iterator[None]:
+        """Let one run grade at a time, so that none undoes another's settings. Markers go on."""
+        from filelock import FileLock, Timeout
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / ".grading.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            say("Waiting for another `grader grade` on this record to finish.")
+            lock.acquire()
+        try:
+            for draft in self.folder.glob("work/.*.draft"):
+                draft.unlink()
+            yield
+        finally:
+            lock.release()
 
     def _read(self, name: str, kind: type[Stored], newest: int) -> Stored | None:
         path = self.folder / name

@@ -3,18 +3,29 @@
 from collections.abc import Collection
 
 from grader.files import safe_name
+from grader.marking.decisions import shared
 from grader.marking.results import Results
 from grader.marking.standing import standing_of
 from grader.record.folder import Record
 from grader.reports import pages, tables
 
 
+def teams_of(results: Results) -> dict[str, list[str]]:
+    """Return who shares each student's mark. One who has since handed in their own work does not."""
+    stated = {one.student: one.team for one in results.students}
+    return {
+        id: [member for member in team if stated.get(member) == team] or [id]
+        for id, team in stated.items()
+    }
+
+
 def restand(record: Record, results: Results) -> list[str]:
     """Work out every standing afresh. Return the students whose standing was out of date."""
-    choices, dates = record.decisions().current(), record.settings().dates
+    current, dates, teams = record.decisions().current(), record.settings().dates, teams_of(results)
     changed = []
     for student in results.students:
-        standing = standing_of(student, results.assignment, choices.get(student.student, {}), dates)
+        choices = shared(current, teams[student.student])
+        standing = standing_of(student, results.assignment, choices, dates)
         if standing != student.standing:
             changed.append(student.student)
         student.standing = standing
@@ -23,7 +34,9 @@ def restand(record: Record, results: Results) -> list[str]:
 
 def publish(record: Record, results: Results, regraded: Collection[str] = ()) -> None:
     stale = {*restand(record, results), *regraded}
-    has_deadline = record.settings().dates.deadline is not None
+    has_deadline = record.settings().dates.deadline is not None or any(
+        one.standing and one.standing.late for one in results.students
+    )
     record.write("marks.csv", tables.marks_csv(results, has_deadline))
     write_sheets(record, results, stale)
     # After the sheets: if we are killed before this, the next command finds them stale again.

@@ -21,7 +21,8 @@ def feedback_zip(export: Export, outline: Outline) -> bytes:
             if export.lms == "Moodle":
                 # Moodle splits on underscores, and versions before 4.1 need the last one.
                 who = re.sub(r"[\W_]+", " ", person.name).strip() or "Participant"
-                name = f"{who}_{safe_name(person.ids['identifier'])}_assignsubmission_file_/feedback.html"
+                number = safe_name(person.ids.get("identifier", person.id))
+                name = f"{who}_{number}_assignsubmission_file_/feedback.html"
             archive.writestr(name, pages.sheet(student, outline))
     return content.getvalue()
 

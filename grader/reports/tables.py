@@ -65,7 +65,9 @@ def marks_workbook(results: Results, has_deadline: bool) -> bytes:
             if isinstance(cell, str):
                 look = heading if number == 0 else statuses.get(cell) if column == status else None
                 if cell:
-                    sheet.write_string(number, column, printable(cell), look)
+                    # XlsxWriter takes text between <r> and </r> for markup of its own.
+                    text = printable(cell) + " " * cell.endswith("</r>")
+                    sheet.write_string(number, column, text, look)
             elif cell is None:
                 sheet.write_blank(number, column, None, undecided if column <= total else None)
             else:
