@@ -1,0 +1,121 @@
+"""Bans and requirements: what a function reaches, and what that costs."""
+
+import pytest
+from support import Course
+
+from grader.source.reading import read_program
+from grader.source.usage import is_within, uses_of
+
+BAN = ("scipy.linalg", "Ridge")
+SOLVE = ["scipy.linalg.solve"]
+CLASS = """
+import scipy.linalg
+class Tools:
+    def plain(self): return 1
+    def outer(self): return self.inner()
+    def inner(self): return scipy.linalg.solve()
+"""
+REACHED = {
+    "an alias": ("import scipy.linalg as la\ndef f(): la.solve()", SOLVE),
+    "a renamed member": ("from scipy.linalg import solve as s\ndef f(): s()", SOLVE),
+    "a star": ("from scipy.linalg import *\ndef f(): solve()", SOLVE),
+    "an import inside": ("def f():\n from scipy import linalg\n linalg.solve()", SOLVE),
+    "a global alias": ("import scipy\nla = scipy.linalg\ndef f(): la.solve()", SOLVE),
+    "a local alias": ("import scipy\ndef f():\n sp = scipy\n sp.linalg.solve()", SOLVE),
+    "helpers": ("import scipy\ndef f(): g()\ndef g(): h(f)\ndef h(_): scipy.linalg.solve()", SOLVE),
+    "a default": ("import scipy\ndef f(how=scipy.linalg.solve): how()", SOLVE),
+    "a table": ("import scipy\nHOW = {1: scipy.linalg.solve}\ndef f(): HOW[1]()", SOLVE),
+    "a module of one's own": ("import mine\ndef f(): mine.fit()", SOLVE),
+    "a star from one's own": ("from mine import *\ndef f(): fit()", SOLVE),
+    "the function itself": ("from scipy.linalg import solve as f", SOLVE),
+    "a method": (CLASS + "def f(): Tools().outer()", SOLVE),
+    "a method by its name": (CLASS + "def f(): getattr(Tools(), 'outer')()", SOLVE),
+    "an inherited method": (CLASS + "class f(Tools): pass", SOLVE),
+    "import_module": (
+        "import importlib\ndef f(): importlib.import_module('scipy.linalg')",
+        BAN[:1],
+    ),
+    "a class from anywhere": ("from a.b import Ridge as R\ndef f(): R()", ["a.b.Ridge"]),
+}
+NOT_REACHED = {
+    "another function's": "import scipy.linalg\ndef f(): pass\ndef g(): scipy.linalg.solve()",
+    "another method's": CLASS + "def f(): Tools().plain()",
+    "another of one's own module": "import mine\ndef f(): mine.plain()",
+    "words": "def f():\n 'No scipy.linalg.solve here.'\n # scipy.linalg.solve()",
+    "an annotation": "import scipy\ndef f(x: scipy.linalg.LinAlgError): pass",
+    "a parameter": "from scipy.linalg import solve\ndef f(solve): solve()",
+    "one's own solve": "from scipy.linalg import *\ndef solve(): pass\ndef f(): solve()",
+    "one's own class": "class Ridge: pass\ndef f(): Ridge()",
+    "a later star": "from scipy.linalg import *\nfrom numpy.linalg import *\ndef f(): solve()",
+    "a later assignment": "from scipy.linalg import solve\nsolve = print\ndef f(): solve()",
+    "a replaced draft": "import scipy\ndef f(): scipy.linalg.solve()\ndef f(): pass",
+    "a check in the main guard": "from numpy.linalg import solve\nA = 1\ndef f(): solve(A)\n"
+    "if __name__ == '__main__':\n from scipy.linalg import solve\n A = solve()",
+    "a comprehension's variable": "import scipy\nT = [a for a in 'x']\ndef f(): T\n"
+    "for a in T: scipy.linalg.solve(a)",
+}
+MINE = "import scipy.linalg\ndef fit(): scipy.linalg.solve()\ndef plain(): pass"
+
+
+def banned(text):
+    programs = {"work.py": read_program(text.encode()), "mine.py": read_program(MINE.encode())}
+    assert not programs["work.py"].broken
+    found = [use for use in uses_of(programs, "work.py", "f", BAN) if is_within(use.name, BAN)]
+    assert all(programs[use.file].line(use.line) for use in found)
+    return [use.name for use in found]
+
+
+@pytest.mark.parametrize(("text", "names"), REACHED.values(), ids=REACHED)
+def test_a_ban_follows(text, names):
+    assert banned(text) == list(names)
+
+
+@pytest.mark.parametrize("text", NOT_REACHED.values(), ids=NOT_REACHED)
+def test_a_ban_does_not_punish(text):
+    assert banned(text) == []
+
+
+RUBRIC = """
+from grader import *
+
+assignment = Assignment("Means", Part("Q1", "Means",
+    Function("work.py", "mean",
+        fixed("Is right", call([1, 3]), call([2, 8]), marks=8),
+        avoids("Does without statistics", "statistics", marks=1),
+        avoids("Uses no ready-made mean", "statistics", allow="statistics.StatisticsError",
+               forfeits="part"),
+        uses("Adds with fsum", "math.fsum", marks=2)),
+    Function("work.py", "middle", fixed("Is right", call([1, 2, 9]), call([4]), marks=4))))
+"""
+WORK = """
+import math, statistics
+
+def middle(values):
+    return statistics.median(values)
+
+def mean(values):
+    {}
+"""
+RIGHT = "return math.fsum(values) / len(values)"
+STUDENTS = {
+    "right": (RIGHT, 15),
+    "without": ("return sum(values) / len(values)", 13),
+    "convenience": (f"if not values: raise statistics.StatisticsError\n    {RIGHT}", 14),
+    "banned": ("return statistics.mean(values)", 0),
+    "wrong": ("return math.fsum(values)", 4),
+}
+
+
+def test_what_bans_and_requirements_cost(tmp_path):
+    course = Course(tmp_path)
+    course.write({"rubrics/a.py": RUBRIC, "reference/a/work.py": WORK.format(RIGHT)})
+    course.hand_in(**{student: WORK.format(body) for student, (body, _) in STUDENTS.items()})
+
+    parts = {student: result.parts["Q1"] for student, result in course.grade().items()}
+
+    assert {student: part.earned for student, part in parts.items()} == {
+        student: marks for student, (_, marks) in STUDENTS.items()
+    }
+    assert parts["banned"].criteria[2].remarks == [
+        "work.py, line 8: return statistics.mean(values)"
+    ]
