@@ -1,5 +1,6 @@
 """Comparisons that loosen, narrow or join other comparisons."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from grader.compare.base import Comparison, Difference, Undecided, apply
 from grader.compare.matching import match_up
 from grader.compare.values import (
+    cells_of,
     close,
     first_difference,
     items_of,
@@ -16,6 +18,7 @@ from grader.compare.values import (
 )
 from grader.values.call import Call
 from grader.values.kinds import is_frame, is_series, kind_of
+from grader.values.show import show
 
 _CLOSE = close()
 
@@ -27,20 +30,50 @@ class unordered:
     item: Comparison = _CLOSE
 
     def __call__(self, got: Any, expected: Any, call: Call) -> Difference | None:
-        if (is_frame(expected) or is_series(expected)) and kind_of(got) != kind_of(expected):
+        mine: list[Any] | None
+        right: list[Any] | None
+        if not is_frame(expected) and not is_series(expected):
+            mine, right = _members(got), _members(expected)
+        elif kind_of(got) != kind_of(expected):
             return wrong_type(got, expected)
-        mine, right = _members(got), _members(expected)
+        elif is_series(expected):
+            mine, right = (
+                list(zip(one.index, cells_of(one).tolist(), strict=True)) for one in (got, expected)
+            )
+        else:
+            # Row numbers mean nothing once the rows may be in any order, but names do.
+            is_labelled = expected.index.dtype != "int64" or expected.index.name is not None
+            names, wanted = (_names(one, is_labelled) for one in (got, expected))
+            if _CLOSE.unordered(names, wanted):
+                detail = f"expected {show(wanted, 300)}, got {show(names, 300)}"
+                return Difference("The column labels are wrong.", detail)
+            mine, right = _rows(got, is_labelled), _rows(expected, is_labelled)
         if mine is None or right is None:
             return wrong_type(got, expected) if mine is not right else _CLOSE(got, expected)
         return match_up(mine, right, lambda a, b: apply(self.item, a, b, call))
 
 
 def _members(value: Any) -> list[Any] | None:
-    if is_frame(value):
-        return list(value.reset_index(drop=value.index.dtype == "int64").to_dict("records"))
-    if is_series(value):
-        return list(value.items())
     return list(value) if isinstance(value, set | frozenset) else items_of(value)
+
+
+def _names(frame: Any, is_labelled: bool) -> list[Any]:
+    """Return a key for each column, with the rows' labels first. A repeated name is numbered."""
+    seen: Counter[Any] = Counter()
+    names = []
+    for name in [*(["index"] if is_labelled else []), *frame.columns]:
+        key = name if isinstance(name, str | int) else show(name)
+        seen[key] += 1
+        names.append(key if seen[key] == 1 else (key, seen[key]))
+    return names
+
+
+def _rows(frame: Any, is_labelled: bool) -> list[Any]:
+    columns = [*([frame.index] if is_labelled else []), *(part for _, part in frame.items())]
+    names, cells = _names(frame, is_labelled), [cells_of(part).tolist() for part in columns]
+    return [
+        {name: own[n] for name, own in zip(names, cells, strict=True)} for n in range(len(frame))
+    ]
 
 
 @dataclass(frozen=True, init=False)
@@ -94,7 +127,7 @@ class after:
         right = self.transform(expected)
         try:
             mine = self.transform(got)
-        except (TypeError, ValueError, LookupError, AttributeError) as error:
+        except Exception as error:  # It took the expected value, so the fault is in this one.
             if kind_of(got) != kind_of(expected):
                 return wrong_type(got, expected)
             return Difference("The result is not in the form asked for.", str(error))

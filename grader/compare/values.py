@@ -1,8 +1,9 @@
 """The general comparison: type, then shape, then values, through any nesting."""
 
 import datetime as dt
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from grader.compare.base import Difference, Undecided
 from grader.compare.matching import match_up
@@ -10,7 +11,11 @@ from grader.compare.numbers import Tolerance
 from grader.errors import RubricError
 from grader.values.kinds import (
     Opaque,
+    has_default_labels,
+    is_a,
+    is_absent,
     is_array,
+    is_extension,
     is_frame,
     is_index,
     is_number,
@@ -23,6 +28,7 @@ from grader.values.show import show
 REORDERED = "These are the right values in another order."
 _MAX_REORDER_SEARCH = 200
 _MAX_DENSE_CELLS = 1_000_000
+_SIMPLE = {float, int, str, bool}
 
 
 def wrong_type(got: Any, expected: Any) -> Difference:
@@ -38,8 +44,10 @@ def items_of(value: Any) -> list[Any] | None:
     """Return the items of anything that has an order, or None."""
     if isinstance(value, list | tuple):
         return list(value)
-    if is_frame(value) or is_series(value) or is_index(value):
+    if is_frame(value):
         value = value.to_numpy()
+    elif is_series(value) or is_index(value) or is_extension(value):
+        value = cells_of(value)
     if is_array(value) and value.ndim:
         return list(value.tolist() if value.ndim == 1 and value.dtype.kind not in "Mm" else value)
     return None
@@ -54,12 +62,6 @@ def first_difference(differences: Any) -> Difference | None:
         elif difference:
             return difference  # type: ignore[no-any-return]
     return doubt
-
-
-def _is_absent(value: Any) -> bool:
-    return type(value).__name__ in {"NAType", "NaTType"} or (
-        type(value) is float and value != value
-    )
 
 
 def _is_numeric(array: Any) -> bool:
@@ -79,6 +81,7 @@ class close:
     abs: float | None = None
     any_container: bool = False
     flat: bool = False
+    _explains: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if not 0 <= self.rel < 1 or (self.abs or 0) < 0:
@@ -95,7 +98,7 @@ class close:
                 f"the expected value is a {expected.type_name}, which is not plain data; "
                 "give the function a probe that returns what should be compared"
             )
-        if _is_absent(got) and _is_absent(expected):
+        if is_absent(got) and is_absent(expected):
             return None
         if is_number(expected):
             is_comparable = is_number(got)
@@ -121,9 +124,15 @@ class close:
         return _plain_difference(got, expected)
 
     def _bare(self, value: Any) -> Any:
+        if type(value) in _SIMPLE:
+            return value
+        if is_extension(value):
+            value = cells_of(value)
         is_wrapped = is_array(value) and (value.ndim == 0 or (self.flat and value.size == 1))
-        if is_wrapped or (type(value).__module__ == "numpy" and not is_array(value)):
-            return value.astype("M8[us]").item() if value.dtype.kind == "M" else value.item()
+        if is_wrapped and value.dtype == object:
+            return self._bare(value.item())
+        if is_wrapped or is_a(value, "numpy", "generic"):
+            return _item(value)
         if self.flat and self.any_container and (items := items_of(value)) and len(items) == 1:
             return self._bare(items[0])
         return value
@@ -136,12 +145,7 @@ class close:
             return wrong_type(got, expected)
         if isinstance(expected, list | tuple):
             return self._sequences(mine, right)
-        import numpy as np
-
-        try:
-            return self._arrays(np.asarray(got), np.asarray(expected))
-        except ValueError:
-            return Difference("The shape is wrong.", "its rows differ in length")
+        return self._arrays(_as_array(got), _as_array(expected))
 
     def _sequences(self, got: list[Any], expected: list[Any]) -> Difference | None:
         if len(got) != len(expected):
@@ -151,14 +155,21 @@ class close:
             for n, pair in enumerate(zip(got, expected, strict=True))
             if (found := self(*pair))
         )
-        if difference and 1 < len(got) <= _MAX_REORDER_SEARCH and not self.unordered(got, expected):
-            return Difference(REORDERED, difference.detail)
+        if isinstance(difference, Undecided):
+            # Numbers in a list have neighbours to judge noise by, as those in an array do.
+            if all(type(item) is float for item in got + expected):
+                if self._tolerance.agree(_as_array(got), _as_array(expected)).all():
+                    return None
+        elif difference and self._explains and 1 < len(got) <= _MAX_REORDER_SEARCH:
+            if not self.unordered(got, expected):
+                return Difference(REORDERED, difference.detail)
         return difference
 
     def unordered(self, got: list[Any], expected: list[Any]) -> Difference | None:
-        return match_up(got, expected, self)
+        return match_up(got, expected, _unexplained(**vars(self)))
 
     def _dicts(self, got: dict[Any, Any], expected: dict[Any, Any]) -> Difference | None:
+        got, expected = _by_key(got), _by_key(expected)
         if missing := [key for key in expected if key not in got]:
             return Difference("A key is missing.", f"missing {show(missing, 300)}")
         if extra := [key for key in got if key not in expected]:
@@ -173,6 +184,7 @@ class close:
         shapes = f"expected shape {expected.shape}, got {got.shape}"
         if self.flat:
             got, expected = got.squeeze(), expected.squeeze()
+        got, expected = _narrowed(got), _narrowed(expected)
         is_numeric = _is_numeric(got) and _is_numeric(expected)
         if got.shape != expected.shape:
             if is_numeric and self._tolerance.is_transpose(got, expected):
@@ -180,6 +192,8 @@ class close:
             return Difference("The shape is wrong.", shapes)
         if is_numeric:
             return self._tolerance.arrays(got, expected)
+        if got.dtype.kind == expected.dtype.kind == "U" and (got == expected).all():
+            return None
         return self._sequences(list(got.ravel()), list(expected.ravel()))
 
     def _sparse(self, got: Any, expected: Any) -> Difference | None:
@@ -191,51 +205,113 @@ class close:
             return wrong_type(got, expected)
         if got.shape != expected.shape and got.shape[::-1] != expected.shape:
             return Difference("The shape is wrong.", f"expected {expected.shape}, got {got.shape}")
-        if np.prod(expected.shape, dtype=float) <= _MAX_DENSE_CELLS or is_array(got):
+        if np.prod(expected.shape, dtype=float) <= _MAX_DENSE_CELLS or any(map(is_array, both)):
             return self._arrays(*(v.toarray() if is_sparse(v) else v for v in both))
         if got.shape != expected.shape:
             return Difference("The shape is wrong.", f"expected {expected.shape}, got {got.shape}")
-        mine, right = (sparse.csr_array(v) for v in both)
-        stored = (abs(mine) + abs(right)).nonzero()
+        mine, right = (sparse.csr_array(v.reshape(v.shape[0], -1)) for v in both)
+        stored = ((mine != 0) + (right != 0)).nonzero()
         found = self._arrays(mine[stored], right[stored]) if len(stored[0]) else None
         return found and Difference(found.summary, f"among the non-zero cells, {found.detail}")
 
     def _tables(self, got: Any, expected: Any) -> Difference | None:
+        found = self._labels(got, expected) or self._columns(got, expected)
+        if found and self._explains and is_frame(got) and got.shape[::-1] == expected.shape:
+            if not (self._labels(got.T, expected) or self._columns(got.T, expected)):
+                return Difference("The result is transposed.", found.detail)
+        return found
+
+    def _labels(self, got: Any, expected: Any) -> Difference | None:
         exact = close(rel=0, any_container=True)
-        for axis, name in enumerate(("row", "column")[: expected.ndim]):
-            if found := exact._sequences(list(got.axes[axis]), list(expected.axes[axis])):
-                if is_frame(got) and list(got.index) == list(expected.columns):
-                    if list(got.columns) == list(expected.index):
-                        return Difference("The result is transposed.")
+        for name, mine, right in zip(("row", "column"), got.axes, expected.axes, strict=False):
+            # Where a bare array would do, so does a table that is only numbered.
+            if self.any_container and len(mine) == len(right) and has_default_labels(mine):
+                continue
+            if found := exact._sequences(list(mine), list(right)):
                 problem = "in another order" if found.summary == REORDERED else "wrong"
-                labels = f"expected {show(list(expected.axes[axis]), 300)}, "
-                labels += f"got {show(list(got.axes[axis]), 300)}"
+                labels = f"expected {show(list(right), 300)}, got {show(list(mine), 300)}"
                 return Difference(f"The {name} labels are {problem}.", labels)
+        return None
+
+    def _columns(self, got: Any, expected: Any) -> Difference | None:
         if is_series(expected):
-            return self._arrays(_cells(got), _cells(expected))
+            return self._arrays(cells_of(got), cells_of(expected))
         if all(_is_plain_float(table) for table in (got, expected)) and expected.shape[1] > 50:
             return self._arrays(got.to_numpy(), expected.to_numpy())
         return first_difference(
             found.inside(f"[{show(label, 80)}]")
             for n, label in enumerate(expected.columns)
-            if (found := self._arrays(_cells(got.iloc[:, n]), _cells(expected.iloc[:, n])))
+            if (found := self._arrays(cells_of(got.iloc[:, n]), cells_of(expected.iloc[:, n])))
         )
+
+
+class _unexplained(close):
+    """Only says whether. A search for another order inside such a search would be exponential."""
+
+    _explains = False
+
+
+def _item(value: Any) -> Any:
+    """Return the one cell of an array, or a numpy scalar, as a plain value."""
+    if value.dtype.kind not in "Mm":
+        return value.item()
+    moment = value.astype(f"{value.dtype.kind}8[us]").item()
+    return math.nan if moment is None else moment
+
+
+def _as_array(value: Any) -> Any:
+    import numpy as np
+
+    if isinstance(value, list | tuple):
+        # Row by row: `np.array` would make text of the numbers in `[1, "a"]`, and fail on ragged rows.
+        cells, shape = list(value), [len(value)]
+        while cells and len(shape) < 32:
+            rows = [items_of(cell) for cell in cells]
+            if any(row is None or len(row) != len(rows[0] or ()) for row in rows):
+                break
+            shape.append(len(rows[0] or ()))
+            cells = [cell for row in rows for cell in row or ()]
+        return _narrowed(np.fromiter(cells, object, len(cells)).reshape(shape))
+    return value if is_array(value) else value.to_numpy() if is_frame(value) else cells_of(value)
+
+
+def _narrowed(array: Any) -> Any:
+    """Make an array of objects that are all numbers into an array of numbers, if none changes."""
+    import numpy as np
+
+    if array.dtype == object and all(
+        isinstance(cell, float) or (isinstance(cell, int) and abs(cell) <= 2**53)
+        for cell in array.flat
+    ):
+        return np.array(array.ravel().tolist()).reshape(array.shape)
+    return array
+
+
+def _by_key(mapping: dict[Any, Any]) -> dict[Any, Any]:
+    """NaN is found in a dict only as the very same object."""
+    absent = [key for key in mapping if is_absent(key)]
+    if len(absent) == 1:
+        return {math.nan if is_absent(key) else key: value for key, value in mapping.items()}
+    renamed = {id(key): (math.nan, n) for n, key in enumerate(absent)}
+    return {renamed.get(id(k), k): v for k, v in mapping.items()} if absent else mapping
 
 
 def _is_plain_float(table: Any) -> bool:
     return all(dtype == "float64" for dtype in table.dtypes)
 
 
-def _cells(column: Any) -> Any:
+def cells_of(column: Any) -> Any:
     """Return a column's values, with every way of saying "absent" made the same."""
-    cells = column.to_numpy()
-    if _is_numeric(cells):
-        return cells
-    return column.astype(object).to_numpy(na_value=float("nan"))
+    import numpy as np
+
+    if is_a(column.dtype, "numpy", "dtype") and _is_numeric(column):
+        return column.to_numpy()
+    cells = [math.nan if cell is None or is_absent(cell) else cell for cell in column.tolist()]
+    return _narrowed(np.fromiter(cells, object, len(cells)))
 
 
 def _plain_difference(got: Any, expected: Any) -> Difference | None:
-    if not _is_absent(got) and not _is_absent(expected) and got == expected:
+    if got == expected:
         return None
     if isinstance(expected, str):
         return text_difference(got, expected)

@@ -95,6 +95,11 @@ def _has_work(data: bytes, functions: list[str]) -> bool | None:
     return not all(map(is_stub, defined)) if defined else None
 
 
+def holders(paths: list[str], functions: list[str], read: Callable[[str], bytes]) -> list[str]:
+    """Return the files, whatever their names, in which some of these functions are written."""
+    return [path for path in paths if _could_be(path, "a.py") and _has_work(read(path), functions)]
+
+
 def rivals(paths: list[str], file: str, chosen: str) -> list[str]:
     """Return the files that were passed over although their names fit."""
     return [p for p in paths if p != chosen and _likeness(p, file) not in {None, MENTIONED}]

@@ -73,6 +73,8 @@ def open_submission(
             submission.notes += _notes_on(file, options[0], own)
         elif doubt := _doubt_on_absence(file, faults, unclaimed):
             submission.doubts[file] = doubt
+        elif holders := naming.holders(own, wanted[file], contents.__getitem__):
+            submission.doubts[file] = f"{file} was not found, but its work is in {holders[0]}."
     submission.files = _arranged({path: contents[path] for path in paths}, chosen, wanted)
     return submission
 

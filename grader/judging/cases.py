@@ -35,7 +35,7 @@ def differ(
 ) -> Difference | None:
     """Compare an outcome with what the call should have done."""
     if outcome.kind == "raised" and outcome.raised:
-        if call.error in outcome.raised.kinds:
+        if call.error and call.error in outcome.raised.kinds:
             return None
         instead = " where it should raise another exception" if call.error else ""
         return Difference(f"It raised {error_kind(outcome.raised)}{instead}.")
@@ -107,6 +107,11 @@ def evidence(
     )
 
 
+def is_excused(item: Item, outcome: Outcome) -> bool:
+    """Tell whether a wrong outcome may be the grader's doing."""
+    return bool(outcome.excuse) and (outcome.excuse != "cut" or item.prints)
+
+
 def verdict_on(
     work: Work, item: Item, outcome: Outcome, difference: Difference, shown: Evidence
 ) -> Verdict:
@@ -114,7 +119,7 @@ def verdict_on(
     reason = difference.summary
     if outcome.raised and (frames := work.own_frames(outcome.raised.frames)):
         reason = f"{reason[:-1]} at {work.place(frames[-1].file, frames[-1].line)}."
-    if outcome.excuse and (outcome.excuse != "cut" or item.prints):
+    if is_excused(item, outcome):
         return Verdict(
             "person", f"{EXCUSES[outcome.excuse]}{_absent(work, outcome)}. {reason}", shown
         )

@@ -8,13 +8,14 @@ from msgspec import msgpack
 from grader.cases.plan import TIMED_REPEATS, Planned
 from grader.compare.base import Comparison, Difference, Undecided
 from grader.files import digest
-from grader.judging.cases import differ, evidence, is_same, verdict_on
+from grader.judging.cases import differ, evidence, is_excused, is_same, verdict_on
 from grader.judging.findings import PASS, Evidence, Expected, Ran, Verdict
 from grader.judging.wording import EXCUSES
 from grader.judging.work import Work
 from grader.rubric.criteria import Cases, Criterion, Speed
 from grader.sandbox.protocol import Outcome
-from grader.values.codec import Garbled, pack, unpack
+from grader.source.names import definitions
+from grader.values.codec import pack, unpack
 from grader.values.kinds import is_array, is_frame, is_series
 from grader.values.show import clip
 
@@ -26,7 +27,7 @@ _AS_GOOD_AS_THE_REFERENCE = 3
 class FunctionJudge:
     def __init__(self, planned: Planned, work: Work, ran: Ran, expected: Expected) -> None:
         self.planned, self.item, self.work = planned, planned.item, work
-        self.outcomes, self.expected = ran.outcomes, expected
+        self.outcomes, self.expected, self._skipped = ran.outcomes, expected, ran.skipped
         self._differences: dict[tuple[int, int, int], Difference | None] = {}
 
     def difference(self, case: int, comparison: Comparison, reading: int) -> Difference | None:
@@ -73,7 +74,7 @@ class FunctionJudge:
         assert outcome
         return (
             isinstance(difference, Undecided)
-            or bool(outcome.excuse)
+            or is_excused(self.item, outcome)
             or outcome.kind in {"time", "memory"}
         )
 
@@ -119,6 +120,17 @@ class FunctionJudge:
             return Verdict(
                 "person",
                 f"{name} was looked for as {clip(self.work.real_name(self.item), 80)}, in vain.",
+            )
+        if written := definitions(self.work.programs[file]).get(name):
+            reason = f"{name} is written, but was not there once {file} had loaded."
+            is_faulty = any(
+                (skip.file, skip.line) == (file, written.lineno) for skip in self._skipped
+            )
+            # Its own fault is in the notes. Otherwise some other statement removed it.
+            return Verdict(
+                "fail" if is_faulty else "person",
+                reason,
+                remarks=[self.work.quote(file, written.lineno)],
             )
         return Verdict("fail", f"{file} does not define {name}.")
 
@@ -167,12 +179,14 @@ class FunctionJudge:
         if (
             self.item.probe
             or len(outcomes) < len(self.outcomes)
-            or any(one.excuse for one in outcomes)
+            or any(is_excused(self.item, one) for one in outcomes)
         ):
             return ""
         if _is_constant(outcomes, self.item.prints) and not _is_constant(
             self.expected.readings[0], self.item.prints
         ):
+            if outcomes[0].kind == "missing":
+                return f"{self.item.name} is missing."
             return "It gives the same result whatever its input."
         echoes = (
             one.value in map(pack, self.planned.call(case).args)
@@ -227,7 +241,7 @@ class FunctionJudge:
             return " ".join(outcome.printed.split())
         try:
             return ascii(_rounded(unpack(outcome.value)))
-        except Garbled:
+        except Exception:  # Not every value that decodes can be written out.
             return "garbled"
 
 

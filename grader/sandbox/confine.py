@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 from grader.sandbox import landlock, places, seccomp
@@ -16,6 +17,7 @@ NOBODY = 65534
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _CAPABILITIES_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 _LAST_RESORT_CPU_SECONDS = 6 * 3600
+_LAST_RESORT_TASKS = 2000
 
 
 class Confiner:
@@ -30,6 +32,8 @@ class Confiner:
 
     def confine(self, spawn: Spawn) -> None:
         _limit_resources(spawn.memory_mb)
+        with suppress(OSError):  # If the machine runs short of memory, this is what it ends first.
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         if self.kind == "user":
             os.chown(spawn.scratch, NOBODY, NOBODY)
             os.setgroups([])
@@ -54,7 +58,10 @@ def _prctl(option: int, value: int) -> None:
 
 def _limit_resources(memory_mb: int) -> None:
     mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+    # The kernel counts all of a user's tasks, so the limit starts from what the machine has now.
+    tasks = int(Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[2])
     for what, most in (
+        (resource.RLIMIT_NPROC, tasks + _LAST_RESORT_TASKS),
         (resource.RLIMIT_AS, mapped + memory_mb * 2**20),
         (resource.RLIMIT_FSIZE, MAX_DISK_MB * 2**20),
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),

@@ -1,17 +1,17 @@
 """The sandbox as the rest of the grader uses it: it takes jobs and gives back reports."""
 
 import re
-import shutil
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, Self
 
 from grader.errors import GraderError
 from grader.sandbox import places
-from grader.sandbox.jobs import Job, Report, Run
+from grader.sandbox.jobs import Job, Report, Run, Setting
 from grader.sandbox.launch import Forks, Interpreters, Launcher, SandboxError
 from grader.sandbox.protocol import Confinement, Redirected, Skipped, Spawn
 from grader.sandbox.selftest import prove_confinement
@@ -20,8 +20,10 @@ from grader.sandbox.session import Session
 # A student's import of one of these is done once, in the warm process, for the whole class.
 _SAFE_TO_PRELOAD = re.compile(
     r"numpy|pandas|matplotlib(\.pyplot)?|statsmodels\.(formula\.)?api"
-    r"|(scipy|sklearn)(\.(?!test|conftest|experimental)[a-z]\w*)?"
+    r"|(scipy|sklearn)(\.(?!test|conftest|experimental)[a-z]\w{0,40})?"
 )
+# Importing the first must not work differently because some classmate imported the second.
+_BRINGS = {"matplotlib": "matplotlib.pyplot", "statsmodels": "statsmodels.api"}
 _WAYS_OUT = (
     "Students' code would run with all your rights, so nothing was run. You can:\n"
     "  - grade in WSL 2, or on any Linux from 5.13 that has Landlock and libseccomp;\n"
@@ -52,7 +54,7 @@ class Sandbox:
         self._failure: SandboxError | None = None
         self._root = ""
         if confinement != "none" and not fork:
-            raise GraderError(f"The sandbox needs Linux. {_WAYS_OUT}")
+            raise GraderError(f"The sandbox needs Linux.\n{_WAYS_OUT}")
         if confinement == "landlock":
             _refuse_if_readable(protected)
 
@@ -66,14 +68,22 @@ class Sandbox:
         self._failure = SandboxError("The sandbox was closed.")
         if self._launcher:
             self._launcher.close()
-            shutil.rmtree(self._root, ignore_errors=True)
+            places.remove_folder(self._root)
 
     def run(self, job: Job) -> Report:
         return self.prepare(job).finish()
 
+    def warm(self, imports: list[str]) -> None:
+        """Load libraries ahead of the first job. A failure is left for that job to report."""
+        setting = Setting({}, {}, imports, [], [], "", 1, 256)
+        with suppress(SandboxError, OSError):
+            if self._fork:
+                self.prepare(Job(setting, {}, {}, [])).open().close()
+
     def prepare(self, job: Job) -> Run:
         self.start()
         wanted = {name for script in job.scripts.values() for name in script.imports}
+        wanted |= {_BRINGS[name] for name in wanted & _BRINGS.keys()}
         common = sorted(name for name in wanted if _SAFE_TO_PRELOAD.fullmatch(name))[:200]
         return Run(job, self._open, [*job.setting.imports, *common])
 

@@ -184,10 +184,10 @@ class Run:
                 is_kept = self._received[n] <= most
                 self.report.outcomes[n][case] = outcome if is_kept else Outcome("large")
                 self._left[n].pop(0)
-                if outcome.kind == "memory":
-                    # Whatever ate the memory may still hold it.
+                if outcome.kind in ("memory", "disk"):
+                    # Whatever took the space may still hold it.
                     self._left[n].insert(0, case)
-                    raise Stopped("memory")
+                    raise Stopped(outcome.kind)
 
     def _outcomes(self, session: Session, task: Task, cases: list[int]) -> Iterator[Outcome]:
         inputs = [task.cases[case].inputs for case in cases]
@@ -214,14 +214,19 @@ class Run:
             return
         skipped = self.report.skipped
         is_new = all((note.file, note.line) != (one.file, one.line) for one in skipped)
-        if note.file in self.job.scripts and is_new and len(skipped) < _MAX_SKIPS:
+        if is_new and len(skipped) < _MAX_SKIPS and self._has_line(note.file, note.line):
             skipped.append(Skipped(note.file, note.line, note.raised, hidden=self._holds_hidden))
+
+    def _has_line(self, file: str, line: int) -> bool:
+        """A line's number is shown to the student, so any other number could be hidden data."""
+        script = self.job.scripts.get(file)
+        return script is not None and 0 <= line <= script.text.count("\n") + 1
 
     def _blame(self, stop: Stopped, session: Session) -> None:
         """Decide what to leave out, so that the next process gets further."""
         at, stalls = session.statement, self.report.stalls
         is_new = all((at.file, at.line) != (stall.file, stall.line) for stall in stalls)
-        if at.file in self.job.scripts and is_new and len(stalls) < _MAX_STALLS:
+        if is_new and len(stalls) < _MAX_STALLS and self._has_line(at.file, at.line):
             self.report.skipped.append(
                 Skipped(at.file, at.line, None, stop.why, self._holds_hidden)
             )

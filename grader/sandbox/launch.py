@@ -1,6 +1,8 @@
 """Starting and ending sandboxed processes: as forks on Linux, and as new interpreters elsewhere."""
 
+import os
 import secrets
+import signal
 import socket
 import subprocess
 import tempfile
@@ -27,6 +29,8 @@ class SandboxError(GraderError):
 class Child:
     pid: int
     channel: socket.socket
+    is_capped: bool = True
+    """Whether the kernel holds it to the memory limit."""
 
 
 class Launcher(Protocol):
@@ -42,6 +46,7 @@ class Forks:
     def __init__(self, confinement: Confinement, root: str) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._lock = threading.Lock()
+        self._is_closed = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the launcher)
         command = places.python_command("grader.sandbox.zygote")
         with theirs:
@@ -67,10 +72,18 @@ class Forks:
             raise
 
     def end(self, child: Child, *, wait: bool) -> int | None:
-        if wait:
-            return self._ask(End(child.pid, wait), [])
-        with self._lock, suppress(OSError):
-            self._control.send(msgpack.encode(End(child.pid, wait)))
+        try:
+            if wait:
+                return self._ask(End(child.pid, wait), [])
+            with self._lock:
+                self._control.send(msgpack.encode(End(child.pid, wait)))
+        except (OSError, SandboxError):
+            if not self._is_closed:
+                # The warm process was killed, which ends its forks but not theirs.
+                with suppress(OSError):
+                    os.killpg(child.pid, signal.SIGKILL)
+            if wait:
+                raise
         return None
 
     def _ask(self, request: Spawn | End, descriptors: list[int]) -> int:
@@ -86,6 +99,7 @@ class Forks:
         raise SandboxError(f"The sandbox's warm process has ended: {last_words[-1]}")
 
     def close(self) -> None:
+        self._is_closed = True
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._zygote.wait()
@@ -124,7 +138,7 @@ class Interpreters:
                     channel.settimeout(5)
                     if secrets.compare_digest(channel.recv(len(token)), token):
                         channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                        return Child(process.pid, channel)
+                        return Child(process.pid, channel, is_capped=False)
                     channel.close()
         self._kill(process.pid)
         raise SandboxError("A new Python process did not start.")

@@ -1,9 +1,12 @@
 """What a sandboxed process starts with: its libraries, its readable folders, its environment."""
 
 import os
+import shutil
 import site
+import subprocess
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 from grader.files import cache_folder
@@ -65,6 +68,16 @@ def environment(home: str) -> dict[str, str]:
         # The list of fonts takes seconds to build, so it is kept between runs.
         "MPLCONFIGDIR": str(cache_folder("matplotlib")),
     }
+
+
+def remove_folder(path: str) -> None:
+    """Remove a scratch folder, however deep or locked its contents were made."""
+    with suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True)
+    if os.name == "posix" and Path(path).exists():
+        for command in (["chmod", "-R", "--", "u+rwx"], ["rm", "-rf", "--"]):
+            with suppress(OSError):
+                subprocess.run([*command, path], check=False, capture_output=True)
 
 
 def python_command(module: str) -> list[str]:

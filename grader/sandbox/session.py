@@ -1,8 +1,6 @@
 """One sandboxed process, from the grader's side. Nothing that it sends is believed unchecked."""
 
-import shutil
 import signal
-import subprocess
 import tempfile
 from collections.abc import Callable
 from typing import Self, TypeVar
@@ -12,6 +10,7 @@ import msgspec
 from grader.sandbox import protocol
 from grader.sandbox.launch import Launcher, SandboxError
 from grader.sandbox.limits import IMPORT_SECONDS
+from grader.sandbox.places import remove_folder
 from grader.sandbox.protocol import HEADER_BYTES, Done, Progress, Redirected, Skipped, Spawn
 from grader.sandbox.watch import POLL_SECONDS, Stopped, Watch
 
@@ -39,7 +38,10 @@ class Session:
         self._child.channel.settimeout(POLL_SECONDS)
         self._buffer = bytearray()
         self._is_ended = False
-        self.watch = Watch(self._child.pid, self.scratch, spawn.memory_mb, given_bytes)
+        self._status = 0
+        self.watch = Watch(
+            self._child.pid, self.scratch, spawn.memory_mb, given_bytes, self._child.is_capped
+        )
         self.statement = Progress()
         """The top-level statement that is running, if any."""
 
@@ -54,10 +56,7 @@ class Session:
             self._is_ended = True
             self._launcher.end(self._child, wait=False)
         self._child.channel.close()
-        try:
-            shutil.rmtree(self.scratch, ignore_errors=True)
-        except RecursionError:
-            subprocess.run(["rm", "-rf", "--", self.scratch], check=False, capture_output=True)
+        remove_folder(self.scratch)
 
     def begin(self, begin: protocol.Begin) -> None:
         """Hand over the files. No student's code has run yet, so any failure is ours."""
@@ -78,7 +77,7 @@ class Session:
             try:
                 rest = rest[self._child.channel.send(rest) :]
             except TimeoutError:
-                self.watch.check()
+                self._check()
             except OSError:
                 raise self._death() from None
 
@@ -122,18 +121,30 @@ class Session:
             try:
                 chunk = self._child.channel.recv(1 << 16)
             except TimeoutError:
-                self.watch.check()
+                if self._is_ended:  # Unconfined, a fork can leave the group and keep the channel.
+                    raise self._death() from None
+                self._check()
                 continue
             except OSError:
                 chunk = b""
             if not chunk:
                 raise self._death()
             self._buffer += chunk
-            self.watch.check()
+            self._check()
+
+    def _check(self) -> None:
+        self.watch.check()
+        if self.watch.has_exited:
+            # Its forks hold the channel open, and are no longer watched. What it sent is still read.
+            self._end()
+
+    def _end(self) -> None:
+        if not self._is_ended:
+            self._is_ended = True
+            self._status = self._launcher.end(self._child, wait=True) or 0
 
     def _death(self) -> Stopped:
-        self._is_ended = True
-        status = self._launcher.end(self._child, wait=True) or 0
-        if -status in set(signal.Signals):
-            return Stopped("died", signal.Signals(-status).name)
+        self._end()
+        if -self._status in set(signal.Signals):
+            return Stopped("died", signal.Signals(-self._status).name)
         return Stopped("died", "it exited")

@@ -23,7 +23,11 @@ class Stopped(Exception):
 
 
 class Watch:
-    def __init__(self, pid: int, scratch: str, memory_mb: int, given_bytes: int) -> None:
+    def __init__(
+        self, pid: int, scratch: str, memory_mb: int, given_bytes: int, is_capped: bool = True
+    ) -> None:
+        self.has_exited = False
+        self._is_capped = is_capped
         self._pid, self._scratch, self._memory_mb = pid, scratch, memory_mb
         self._disk_bytes = MAX_DISK_MB * 2**20 + given_bytes
         self._polled_at = time.monotonic()
@@ -49,11 +53,12 @@ class Watch:
     def check(self) -> None:
         """Raise `Stopped` if a limit has been passed."""
         now = time.monotonic()
-        if now - self._polled_at < POLL_SECONDS:
+        if now - self._polled_at < POLL_SECONDS or self.has_exited:
             return
         interval, self._polled_at = now - self._polled_at, now
         try:
             members = self._members()
+            self.has_exited = members[0].status() == psutil.STATUS_ZOMBIE
         except psutil.Error:
             return
         cpu, tasks, is_runnable = 0.0, 0, False
@@ -90,7 +95,7 @@ class Watch:
             raise Stopped("idle", f"{idle_seconds(self._seconds):.3g} s")
 
     def _check_memory(self, members: list[psutil.Process]) -> None:
-        if sys.platform == "linux" and len(members) == 1:
+        if self._is_capped and len(members) == 1:
             return  # The kernel holds a single process to the limit.
         own = 0
         for member in members:
@@ -114,7 +119,7 @@ class Watch:
                             folders.append(entry.path)
                         else:
                             sizes[entry.inode()] = entry.stat(follow_symlinks=False).st_size
-            except FileNotFoundError:
+            except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:  # A folder that cannot be measured could hold anything.
                 raise Stopped("disk") from error

@@ -6,7 +6,6 @@ secret in its memory.
 
 import gc
 import os
-import shutil
 import signal
 import socket
 import sys
@@ -18,6 +17,7 @@ from msgspec import msgpack
 from grader.sandbox.confine import Confiner
 from grader.sandbox.inside import pools, worker
 from grader.sandbox.inside.libraries import preload
+from grader.sandbox.places import remove_folder
 from grader.sandbox.protocol import Confinement, Done, End, Spawn, framed
 
 MAX_REQUEST_BYTES = 100_000
@@ -40,7 +40,7 @@ def main() -> None:
         with suppress(ChildProcessError):
             while True:
                 os.wait()
-        shutil.rmtree(root, ignore_errors=True)
+        remove_folder(root)
     os._exit(0)  # Tearing the libraries down would take longer than grading a student.
 
 

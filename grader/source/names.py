@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from grader.source.program import Program, parse
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_FILLING = {"add", "append", "extend", "insert", "setdefault", "update"}
 
 
 def definitions(program: Program) -> dict[str, Definition]:
@@ -30,6 +31,17 @@ def bound_names(statement: ast.AST) -> set[str]:
     return names
 
 
+def filled_names(statement: ast.stmt) -> set[str]:
+    """Return the names whose contents a statement may add to, as in `a[k] = v` or `a.append(v)`."""
+    targets = [
+        node.value
+        for node in ast.walk(statement)
+        if (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+        or (isinstance(node, ast.Attribute) and node.attr in _FILLING)
+    ]
+    return {target.id for target in targets if isinstance(target, ast.Name)}
+
+
 def imported_modules(program: Program) -> set[str]:
     """Return every dotted name that is imported, anywhere. Some are not modules but their members."""
     modules: set[str] = set()
@@ -41,7 +53,7 @@ def imported_modules(program: Program) -> set[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules.update([node.module, *(f"{node.module}.{alias.name}" for alias in node.names)])
         # Imports are statements, so expressions, which are most of a tree, need no visit.
-        for block in ("body", "orelse", "finalbody", "handlers"):
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
             pending.extend(getattr(node, block, ()))
     return modules
 
@@ -64,7 +76,13 @@ def near_misses(program: Program, wanted: str, mandated: set[str]) -> list[str]:
         for n in ast.walk(own)
         if isinstance(n, ast.Name) and n.id != own.name and own.name != "main"
     }
-    likeness = {node.name: _likeness(node.name, wanted) for node in written}
+    lambdas = [
+        name
+        for statement in tree.body
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
+        for name in bound_names(statement)
+    ]
+    likeness = {name: _likeness(name, wanted) for name in [*(n.name for n in written), *lambdas]}
     # A function that nothing else uses was written for some question, whatever it is called.
     found = [
         name

@@ -2,14 +2,19 @@
 
 import re
 import textwrap
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from grader.source.program import Broken, parse
 
 _CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally)\b|$")
-_OPENS_BLOCK = re.compile(r"@|(async|def|class|if|for|while|with|try)\b")
+_DECLARES = re.compile(r"@|(async|def)\b|class +\w+ *([(:]|$)")
+_OPENS_BLOCK = re.compile(r"(class|if|for|while|with|try|match)\b")
 _DEFINES = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _UNFINISHED = ("never closed", "unterminated triple-quoted", "unexpected EOF")
 _MAX_BLOCKS_JOINED = 300
+_MAX_STRAYS = 20
 _MAX_CHARACTERS_PARSED = 20_000_000
 
 
@@ -23,7 +28,7 @@ def repair(text: str, first_line: int = 1) -> tuple[str, list[Broken]]:
     starts = [*_block_starts(lines), len(lines)]
     broken = []
     budget = _MAX_CHARACTERS_PARSED
-    block, last_good = 0, None
+    block = 0
     while block < len(starts) - 1:
         start, first_fault = starts[block], None
         # A string or bracket may hold lines that only look like the start of a statement.
@@ -32,34 +37,62 @@ def repair(text: str, first_line: int = 1) -> tuple[str, list[Broken]]:
             budget -= len(piece)
             fault = _fault(piece)
             first_fault = first_fault or fault
-            if not fault or budget < 0 or not any(sign in fault.msg for sign in _UNFINISHED):
+            if not fault or budget < 0 or not _is_unfinished(fault):
                 break
-        if not fault or not first_fault:
-            block, last_good = end, start
-            continue
-        stop = starts[block + 1]
-        at = min(start + (first_fault.lineno or 1) - 1, stop - 1)
-        blanked = _least_to_blank(lines, last_good if budget > 0 else None, start, at, stop)
-        names = [a or b for a, b in _DEFINES.findall("\n".join(lines[n] for n in blanked))]
-        broken.append(Broken(first_line + at, first_fault.msg, tuple(names)))
-        for number in blanked:
-            lines[number] = ""
-        block += 1
-    return "\n".join(lines), broken
+        if fault:
+            end = block + 1
+        if budget > 0 and (not fault or "expected an indented block" in fault.msg):
+            if strays := _strays_within(lines, start, starts[end : end + _MAX_STRAYS + 1]):
+                for number, message in strays.items():
+                    broken.append(_blank(lines, range(number, number + 1), number, message))
+                block = end + len(strays)
+                continue
+        if fault and first_fault:
+            at = min(start + (first_fault.lineno or 1) - 1, starts[end] - 1)
+            blanked = _least_to_blank(lines, start, at, starts[end])
+            broken.append(_blank(lines, blanked, at, first_fault.msg))
+        block = end
+    return "\n".join(lines), [replace(one, line=one.line + first_line) for one in broken]
 
 
-def _least_to_blank(
-    lines: list[str], last_good: int | None, start: int, at: int, stop: int
-) -> range:
-    if not _OPENS_BLOCK.match(lines[start]) and last_good is not None:
-        # A stray line at the margin, such as a comment without its #, may cut a function in two.
-        if not _fault("\n".join(lines[last_good:start] + lines[start + 1 : stop])):
-            return range(start, start + 1)
-    if not _OPENS_BLOCK.match(lines[start]) and at > start:
-        # An import or assignment is not to blame for an indented stray line after it.
-        if not _fault("\n".join(lines[start:at])):
-            return range(at, stop)
+def _blank(lines: list[str], numbers: range, at: int, message: str) -> Broken:
+    names = [a or b for a, b in _DEFINES.findall("\n".join(lines[n] for n in numbers))]
+    for number in numbers:
+        lines[number] = ""
+    return Broken(at, message, tuple(names))
+
+
+def _strays_within(lines: list[str], start: int, following: list[int]) -> dict[int, str]:
+    """Find lines at the margin, such as comments without their #, that cut a statement in two."""
+    strays: dict[int, str] = {}
+    found: dict[int, str] = {}
+    for number, stop in pairwise(following):
+        fault = None if _is_header(lines[number]) else _fault(lines[number])
+        if not fault or _is_unfinished(fault):
+            break
+        strays[number] = fault.msg
+        if not _fault("\n".join(lines[n] for n in range(start, stop) if n not in strays)):
+            found = dict(strays)
+    return found
+
+
+def _least_to_blank(lines: list[str], start: int, at: int, stop: int) -> range:
+    # What is whole is not to blame for a stray line after it, unless that may be part of its body.
+    is_apart = not _is_header(lines[start]) or not lines[at][:1].isspace()
+    if at > start and is_apart and not _fault("\n".join(lines[start:at])):
+        return range(at, stop)
     return range(start, stop)
+
+
+def _is_header(line: str) -> bool:
+    """Tell the head of a block, even a faulty one, from a sentence that starts with a keyword."""
+    if not _OPENS_BLOCK.match(line):
+        return bool(_DECLARES.match(line))
+    return any(sign in line for sign in ":=(") or not _fault(f"{line}: pass")
+
+
+def _is_unfinished(fault: SyntaxError) -> bool:
+    return any(sign in fault.msg for sign in _UNFINISHED)
 
 
 def _block_starts(lines: list[str]) -> list[int]:

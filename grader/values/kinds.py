@@ -47,6 +47,23 @@ def is_index(value: Any) -> bool:
     return is_a(value, "pandas", "Index")
 
 
+def has_default_labels(index: Any) -> bool:
+    """Tell whether an axis of a table is only numbered from 0."""
+    return index.name is None and index.dtype == "int64" and list(index) == list(range(len(index)))
+
+
+def is_extension(value: Any) -> bool:
+    """Tell pandas' own arrays, which `.values` and `.unique()` give for text and categories."""
+    return is_a(value, "pandas.api.extensions", "ExtensionArray")
+
+
+def is_absent(value: Any) -> bool:
+    """Tell NaN, and pandas' NA and NaT."""
+    if isinstance(value, float):
+        return value != value
+    return type(value).__name__ in {"NAType", "NaTType"}
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, Number | Decimal) or is_a(value, "numpy", "bool_")
 
@@ -65,6 +82,9 @@ _BUILT_IN: list[tuple[Any, str]] = [
 _OTHERS = [
     (is_number, "a number"),
     (is_array, "an array"),
+    (is_extension, "an array"),
+    (is_absent, "a missing value"),
+    (lambda value: is_a(value, "pandas", "Interval"), "an interval"),
     (is_sparse, "a sparse matrix"),
     (is_frame, "a DataFrame"),
     (is_series, "a Series"),

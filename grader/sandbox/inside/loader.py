@@ -9,6 +9,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Literal
@@ -16,8 +17,9 @@ from typing import Any, Literal
 from grader.sandbox.inside import notebook
 from grader.sandbox.inside.faults import Unsupported, describe
 from grader.sandbox.inside.libraries import import_quietly, seed
+from grader.sandbox.inside.state import Snapshot
 from grader.sandbox.protocol import Begin, Progress, Reply, Script, Skipped
-from grader.source.names import Definition, bound_names
+from grader.source.names import Definition, bound_names, filled_names
 
 Excuse = Literal["", "package", "skipped", "unsupported"]
 # An annotation that names something absent must not cost the function that carries it.
@@ -38,10 +40,12 @@ class Loader:
         self.modules: dict[str, ModuleType] = {}
         self.lost: dict[str, Excuse] = {}
         """Names that a statement failed to bind, and whether that was the grader's doing."""
+        self.unfilled: set[str] = set()
+        """Containers that a statement which did not finish was to add to."""
         self.was_hindered = False
         """Whether the grader's limits or libraries cost any statement other than an import."""
         self.running: list[Progress] = [Progress()]
-        self.snapshots: list[tuple[Any, Any]] = []
+        self.snapshots: list[Snapshot] = []
         self.forget()
 
     def forget(self) -> None:
@@ -54,6 +58,7 @@ class Loader:
             sys.modules.pop(name, None)  # The student's module hides a library's, as at home.
         self.modules.clear()
         self.lost.clear()
+        self.unfilled.clear()
         self.was_hindered = False
         self.snapshots.clear()
 
@@ -84,11 +89,14 @@ class Loader:
         self._run_statements(file, script, namespace)
         self.running.pop()
         self.send(self.running[-1])
-        self._remember(namespace)
+        self.snapshots.append(Snapshot(namespace))
 
     def load(self, file: str) -> ModuleType:
         if file not in self.modules:
-            __import__(module_name(file))
+            # Not by `import`, whose lock a pool at the top level would wait for without end.
+            name = module_name(file)
+            sys.modules[name] = module = module_from_spec(ModuleSpec(name, self))  # type: ignore[arg-type]
+            self.exec_module(module)
         return self.modules[file]
 
     def excuse(self, error: BaseException) -> Excuse:
@@ -111,24 +119,32 @@ class Loader:
                 return "*"
         return ""
 
+    def reads_unfilled(self, function: object) -> bool:
+        """Tell whether a function, or one of the student's that it names, uses such a container."""
+        if not self.unfilled or not isinstance(function, FunctionType):
+            return False
+        pending, names = [function.__code__], set[str]()
+        while pending:
+            code = pending.pop()
+            pending += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+            for name in set(code.co_names) - names:
+                names.add(name)
+                named = function.__globals__.get(name)
+                if isinstance(named, FunctionType) and named.__globals__ is function.__globals__:
+                    pending.append(named.__code__)
+        return not self.unfilled.isdisjoint(names & function.__globals__.keys())
+
     def restore(self) -> None:
         """Undo what earlier calls did to the globals, so that one function cannot help another."""
-        for container, content in self.snapshots:
-            if isinstance(container, list):
-                container[:] = content
-            else:
-                container.clear()
-                container.update(content)
-
-    def _remember(self, namespace: dict[str, Any]) -> None:
-        own = [value for name, value in namespace.items() if not name.startswith("__")]
-        for container in (namespace, *(value for value in own if type(value) in (list, dict, set))):
-            self.snapshots.append((container, container.copy()))
+        for snapshot in self.snapshots:
+            snapshot.restore()
 
     def _run_statements(self, file: str, script: Script, namespace: dict[str, Any]) -> None:
         tree = ast.parse(script.text)
+        path = namespace["__file__"]
         defined: dict[str, Any] = {}
-        for statement, is_shown in _statements(tree, script.cell_starts):
+        body = tree.body if file in self.begin.mains else list(_with_guarded_imports(tree.body))
+        for statement, is_shown in _statements(body, script.cell_starts):
             line, is_definition = statement.lineno, isinstance(statement, Definition)
             # A line of -1 stands for every statement that could take time.
             if (file, line) in self.begin.skip or (
@@ -139,12 +155,14 @@ class Loader:
             self.running[-1] = Progress(file, line)
             self.send(self.running[-1])
             try:
-                _execute(statement, namespace, is_shown)
+                _execute(statement, path, namespace, is_shown)
             except MemoryError:
                 # What it built may still fill the memory, so the grader starts again without it.
                 self.send(Skipped(file, line, stop="memory"))
             except BaseException as error:
-                self._lose(statement, self.excuse(error))
+                # A default or a decorator may name what a statement outside the function lost.
+                is_let_down = is_definition and self.lost_name(error)
+                self._lose(statement, self.excuse(error) or ("skipped" if is_let_down else ""))
                 self.send(Skipped(file, line, describe(error, self.scratch)))
                 continue
             if self.lost:
@@ -162,6 +180,8 @@ class Loader:
 
     def _lose(self, statement: ast.stmt, excuse: Excuse) -> None:
         self.lost.update(dict.fromkeys(bound_names(statement), excuse))
+        if not isinstance(statement, Definition):
+            self.unfilled |= filled_names(statement)
         self.was_hindered |= bool(excuse) and not isinstance(statement, _IMPORTS)
 
     def _unshadow(
@@ -190,10 +210,27 @@ class Loader:
                 namespace[name] = originals[name]
 
 
-def _statements(tree: ast.Module, cell_starts: list[int]) -> Iterator[tuple[ast.stmt, bool]]:
+def _with_guarded_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Lift the imports out of `if __name__ == "__main__"`, since the functions had them at home."""
+    for statement in body:
+        test = getattr(statement, "test", None)
+        if isinstance(statement, ast.If) and isinstance(test, ast.Compare):
+            if ast.unparse(test) in {"__name__ == '__main__'", "'__main__' == __name__"}:
+                yield from (one for one in statement.body if isinstance(one, ast.Import))
+                yield from (one for one in statement.body if _is_named_import(one, body))
+        yield statement
+
+
+def _is_named_import(statement: ast.stmt, body: list[ast.stmt]) -> bool:
+    """Tell whether this is a `from` import that cannot replace one of the student's definitions."""
+    own = {"*", *(one.name for one in body if isinstance(one, Definition))}
+    return isinstance(statement, ast.ImportFrom) and own.isdisjoint(bound_names(statement))
+
+
+def _statements(body: list[ast.stmt], cell_starts: list[int]) -> Iterator[tuple[ast.stmt, bool]]:
     """Yield each statement, and whether a notebook would show its value."""
-    cells = [bisect_right(cell_starts, statement.lineno) for statement in tree.body]
-    for index, statement in enumerate(tree.body):
+    cells = [bisect_right(cell_starts, statement.lineno) for statement in body]
+    for index, statement in enumerate(body):
         if isinstance(statement, _IMPORTS):
             # One absent name must not take the rest of its line with it.
             for alias in statement.names:
@@ -209,8 +246,7 @@ def _is_quick(statement: ast.stmt) -> bool:
     return is_declaration or not any(isinstance(node, slow) for node in ast.walk(statement))
 
 
-def _execute(statement: ast.stmt, namespace: dict[str, Any], is_shown: bool) -> None:
-    path = namespace["__file__"]
+def _execute(statement: ast.stmt, path: str, namespace: dict[str, Any], is_shown: bool) -> None:
     code: CodeType
     if is_shown and isinstance(statement, ast.Expr):
         code = compile(ast.Expression(statement.value), path, "eval", _FLAGS, dont_inherit=True)

@@ -1,5 +1,6 @@
 """The loop that takes requests from the grader and reports what the student's code did."""
 
+import errno
 import importlib
 import os
 import socket
@@ -21,6 +22,7 @@ from grader.sandbox.inside import libraries, paths
 from grader.sandbox.inside.faults import describe
 from grader.sandbox.inside.loader import Loader, module_name
 from grader.sandbox.inside.output import Output
+from grader.sandbox.inside.state import Folder
 from grader.sandbox.protocol import Begin, Calls, Done, Load, Outcome, Read, Redirected, Replace
 from grader.values.codec import TooLarge, pack, unpack
 
@@ -93,11 +95,15 @@ class Worker:
         self.loader = Loader(begin, scratch, send)
         sys.meta_path.insert(0, self.loader)
         sys.path.insert(0, scratch)
+        self.folder = Folder(scratch)
+        self.called: tuple[str, str] | None = None
+        """The function whose files may be lying in the folder."""
 
     def handle(self, request: Replace | Load | Calls | Read) -> None:
         with suppress(OSError):
             os.chdir(self.scratch)
         if isinstance(request, Replace):
+            self._turn_to(None)
             write_tree(Path(self.scratch), request.files)
             importlib.invalidate_caches()
             self.loader.forget()
@@ -106,14 +112,21 @@ class Worker:
             self.output.start(protocol.MAX_SHOWN)
             self.loader.load(request.file)
             self.shown[request.file] = self.output.text(), self.output.is_cut
+            self.folder = Folder(self.scratch)
             self.send(Done())
         elif isinstance(request, Read):
             self.loader.restore()
             self.send(self._read(request))
         else:
+            self._turn_to((request.file, request.name))
             self.loader.restore()
             for inputs in request.inputs:
                 self.send(self._call(request, inputs))
+
+    def _turn_to(self, function: tuple[str, str] | None) -> None:
+        if self.called not in (None, function):
+            self.folder.remove_new()
+        self.called = function
 
     def _report_redirection(self, name: str) -> None:
         if name not in self.redirected:
@@ -138,6 +151,7 @@ class Worker:
         function = vars(module).get(request.name)
         if not callable(function):
             return Outcome("missing", excuse=self.loader.lost.get(request.name, ""))
+        is_let_down = self.loader.reads_unfilled(function)
         args, kwargs, files = unpack(inputs)
         if request.probe:
             function, args = resolve_name(request.probe), (module, *args)
@@ -147,10 +161,13 @@ class Worker:
         libraries.seed()
         outcome = self._attempt(lambda: function(*args, **kwargs), request.reply_bytes)
         outcome.printed = self.output.text()
+        if is_let_down and not outcome.excuse:
+            outcome.excuse = "skipped"
         if self.output.is_cut and not outcome.excuse:
             outcome.excuse = "cut"
         for name in files:
-            Path(self.scratch, name).unlink(missing_ok=True)
+            with suppress(OSError):
+                Path(self.scratch, name).unlink()
         return outcome
 
     def _attempt(self, work: Callable[[], Any], reply_bytes: int) -> Outcome:
@@ -164,6 +181,8 @@ class Worker:
         except MemoryError:
             outcome = Outcome("memory")
         except BaseException as error:
+            if isinstance(error, OSError) and error.errno == errno.EFBIG:
+                return Outcome("disk")
             excuse = self.loader.excuse(error) or (
                 "skipped" if self.loader.lost_name(error) else ""
             )
