@@ -5,12 +5,15 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from support import Course
 
 from grader.judging.search import Search
 from grader.pipeline import grading
 from grader.pipeline.classroom import ClassOptions
+from grader.reports.snippet import compact
+from grader.values.show import show
 
 RUBRIC = """
 from hypothesis import strategies as st
@@ -183,6 +186,13 @@ def test_a_strategy_that_breaks_during_the_search_costs_only_the_search(regraded
     monkeypatch.setattr("grader.judging.search.explore", broken)
     results = regraded.grade(students=["skips"], fresh=True, submissions=samples(regraded))
     assert item(results, "skips").counterexample.call == "total([8])"
+
+
+def test_a_tall_array_takes_few_lines_and_keeps_its_values():
+    tall, small = show(np.arange(-5, 19).reshape(-1, 1) / 4), show(np.eye(3))
+    assert compact(tall).count("\n") < 5
+    assert compact(tall).split() == tall.split()
+    assert compact(small) == small
 
 
 def samples(course):

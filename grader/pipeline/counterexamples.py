@@ -16,7 +16,7 @@ from grader.marking.results import Counterexample, ItemResult, StudentResult
 from grader.pipeline.engine import Engine
 from grader.pipeline.parallel import Track, in_parallel
 from grader.record.folder import Record
-from grader.reports.snippet import snippet
+from grader.reports.snippet import compact, snippet
 from grader.rubric.criteria import Cases, Criterion
 from grader.sandbox.host import Sandbox
 from grader.values.call import Call
@@ -169,7 +169,10 @@ class _Finder:
                 shown = evidence(work, item, call, outcome, right, difference.detail, public=True)
                 code = snippet(self.engine.rubric, work, item, call)
                 if code:
+                    # The layout of printed text is part of the answer.
+                    tidy = str if item.prints else compact
+                    expected, got = tidy(shown.expected), tidy(shown.got)
                     return Counterexample(
-                        shown.call, shown.expected, shown.got, difference.summary, code
+                        compact(shown.call), expected, got, difference.summary, code
                     )
         return None

@@ -1,4 +1,4 @@
-"""A few lines of Python that repeat a call on the student's own machine."""
+"""Setting out a counterexample: Python that repeats it at home, and values that fit a screen."""
 
 import re
 
@@ -10,6 +10,9 @@ from grader.values.show import as_code, printable
 
 _MAX_CHARACTERS = 5000
 _MAX_PROBE_LINES = 30
+_TALL_LINES = 6
+_WIDTH = 80
+_ROW_OF_NUMBERS = re.compile(r" +\[[-+., \de]+\]")
 _IMPORTS = {
     "np": "import numpy as np",
     "pd": "import pandas as pd",
@@ -33,6 +36,7 @@ def snippet(rubric: Rubric, work: Work, item: Item, call: Call) -> str:
         own = "__main__" if is_notebook else module
         head = [f"import {own}", "", probe, ""]
         made = call.text(item.probe.__name__, as_code).replace("(", f"({own}, ", 1)
+        made = made.replace(", \n", ",\n", 1)
     else:
         head = [
             "# In a new cell at the end of your notebook:"
@@ -46,3 +50,17 @@ def snippet(rubric: Rubric, work: Work, item: Item, call: Call) -> str:
     ]
     text = "\n".join([*needed, *head, *body])
     return printable(text) if len(text) <= _MAX_CHARACTERS else ""
+
+
+def compact(shown: str) -> str:
+    """Put several rows of a tall array on each line."""
+    if shown.count("\n") < _TALL_LINES:
+        return shown
+    lines: list[str] = []
+    for line in shown.split("\n"):
+        follows_a_row = lines and lines[-1].endswith("],") and _ROW_OF_NUMBERS.match(line)
+        if follows_a_row and len(joined := f"{lines[-1]} {line.lstrip()}") <= _WIDTH:
+            lines[-1] = joined
+        else:
+            lines.append(line)
+    return "\n".join(lines)
