@@ -16,7 +16,7 @@ assignment = Assignment(
     Part("fast", "Fast", Function("work.py", "triangle",
         fast("Is fast", make, size=100_000, marks=1, within=10, needs="triangle"))),
     Part("scales", "Scales", Function("work.py", "triangle",
-        scales("Scales", make, sizes=(12_500, 100_000), marks=1, power=1.3, needs="triangle"))),
+        scales("Scales", make, sizes=(13_000, 104_000), marks=1, power=1.3, needs="triangle"))),
 )
 """
 RIGHT = "def triangle(n):\n    return sum(range(n))\n"
@@ -45,7 +45,16 @@ for name in ("time", "process_time", "perf_counter", "monotonic", "thread_time")
 usage = resource.getrusage(resource.RUSAGE_SELF)
 resource.getrusage = lambda who: usage
 """
-MEMOISER = "import functools\ntriangle = functools.cache(triangle)\n"
+# The student's own globals are reset between calls, so this one keeps its answers elsewhere.
+MEMOISER = """
+slow = triangle
+
+def triangle(n):
+    answers = vars(time).setdefault("answers", {})
+    if n not in answers:
+        answers[n] = slow(n)
+    return answers[n]
+"""
 IN_A_THREAD = """
 import threading
 slow = triangle

@@ -288,7 +288,7 @@ NO_INTERCEPT = Mistake(
     "Your fits have no intercept. Add one with add_constant.",
     {"sm.add_constant(X)).fit().pvalues[1:]": "X).fit().pvalues"},
 )
-REAL = "stackloss", "diabetes", "iris", "spector"
+REAL = "stackloss", "diabetes", "iris", "statecrime"
 
 
 def form_and_library(public_call):

@@ -189,7 +189,7 @@ def chain(draw):
 
 
 def real_regression(name):
-    """Public-domain and BSD-licensed data sets, as statsmodels and scikit-learn ship them."""
+    """Data sets that statsmodels and scikit-learn ship. docs/assignments/cmt309.md credits them."""
     import statsmodels.api as sm
     from sklearn import datasets
 
