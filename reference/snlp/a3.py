@@ -16,16 +16,18 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_fscore_support
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 
 Classifier = MultinomialNB | LogisticRegression
 
 MODEL_TYPES = ("nb", "lr")
 CONFUSED_PAIRS_SHOWN = 10
-SEED = 0
+# Both alpha and C act by their order of magnitude, so one grid serves both.
+GRID = (0.1, 1.0, 10.0)
 
 
 def read_data(
@@ -90,22 +92,17 @@ class BigramEncoder:
 
         With `one_hot`, `bigram_id` is a vector whose only 1 marks the column.
         """
-        if not one_hot:
-            return self._bigram_at.get(bigram_id)
-        vector = bigram_id.toarray() if sparse.issparse(bigram_id) else bigram_id
-        marked_columns = np.flatnonzero(vector)
-        return self._bigram_at.get(marked_columns[0]) if len(marked_columns) == 1 else None
+        return self._bigram_at.get(np.argmax(bigram_id) if one_hot else bigram_id)
 
 
-def _model_and_grid(model_type: str) -> tuple[Classifier, dict[str, list[float]]]:
+def _model_and_grid(model_type: str) -> tuple[Classifier, dict[str, Sequence[float]]]:
     """Return an unfitted model of the given type, and the settings worth trying on it."""
     if model_type == "nb":
-        return MultinomialNB(), {"alpha": [0.01, 0.03, 0.1, 0.3, 1.0]}
+        return MultinomialNB(), {"alpha": GRID}
     if model_type == "lr":
         # Many languages and bigrams make millions of weights. The default solver, L-BFGS, keeps
         # over twenty vectors of that size; SAGA keeps a few, and updates them sparsely.
-        model = LogisticRegression(solver="saga", tol=0.01, max_iter=200, random_state=SEED)
-        return model, {"C": [0.1, 1.0, 10.0]}
+        return LogisticRegression(solver="saga", tol=0.01), {"C": GRID}
     raise ValueError(f"model_type must be one of {MODEL_TYPES}, not {model_type!r}")
 
 
@@ -120,28 +117,26 @@ def cross_validate(
     """Tune naive Bayes ("nb") or logistic regression ("lr") by macro F1 over `k` folds.
 
     Return the model with the best setting, refitted on all the words, and its encoder: the
-    fitted one that was given, or else a new one. With `verbose`, print each setting's score.
+    fitted one that was given, or else a new one. With `verbose`, print that setting's score.
     """
     model, grid = _model_and_grid(model_type)
     if encoder is None:
         encoder = BigramEncoder()
         encoder.fit(words)
 
-    folds = StratifiedKFold(n_splits=k, shuffle=True, random_state=SEED)
-    search = GridSearchCV(model, grid, scoring="f1_macro", cv=folds, error_score="raise")
+    # Given a number, the search makes stratified folds: each has its share of every language.
+    search = GridSearchCV(model, grid, scoring="f1_macro", cv=k, error_score="raise")
     search.fit(encoder.transform(words), np.asarray(languages))
 
     if verbose:
-        results = search.cv_results_
-        for setting, score in zip(results["params"], results["mean_test_score"], strict=True):
-            print(f"{model_type} {setting}: macro F1 {score:.4f}")
+        print(f"{model_type}: {search.best_params_} is best, at macro F1 {search.best_score_:.4f}")
     return search.best_estimator_, encoder
 
 
 def _print_macro_scores(languages: Sequence[str], predictions: Sequence[str]) -> None:
     """Print precision, recall and F1, each averaged with equal weight for every language."""
     precision, recall, f1, _ = precision_recall_fscore_support(
-        languages, predictions, average="macro", zero_division=0
+        languages, predictions, average="macro"
     )
     print(f"  macro precision: {precision:.4f}")
     print(f"  macro recall:    {recall:.4f}")
@@ -177,22 +172,19 @@ def evaluate(
         _print_macro_scores(languages, predictions)
         _print_confused_pairs(languages, predictions)
 
-    guesses = np.random.default_rng(SEED).choice(np.unique(languages), size=len(languages))
+    guesses = np.random.default_rng().choice(np.unique(languages), size=len(languages))
     print("Random baseline")
     _print_macro_scores(languages, guesses)
 
 
 def _bigram_evidence(model: Classifier, language: str, model_type: str) -> NDArray[np.float64]:
-    """Return how strongly each bigram speaks for `language`."""
+    """Return how strongly each bigram speaks for `language`, one of three or more."""
     row = list(model.classes_).index(language)
     if model_type == "nb":
         # A bigram that is frequent everywhere tells nothing, so compare with the other languages.
-        other_probabilities = np.exp(np.delete(model.feature_log_prob_, row, axis=0))
-        return model.feature_log_prob_[row] - np.log(other_probabilities.mean(axis=0))
+        others = np.delete(model.feature_log_prob_, row, axis=0)
+        return model.feature_log_prob_[row] - logsumexp(others, axis=0)
     if model_type == "lr":
-        if len(model.coef_) == 1:
-            # A two-language model stores only the second language's weights.
-            return model.coef_[0] if row == 1 else -model.coef_[0]
         return model.coef_[row]
     raise ValueError(f"model_type must be one of {MODEL_TYPES}, not {model_type!r}")
 
@@ -202,7 +194,7 @@ def print_predictors(
 ) -> None:
     """Print the `n` bigrams that speak most strongly for `language`, strongest first.
 
-    Naive Bayes ranks them by the log ratio of their probability in this language to their mean
+    Naive Bayes ranks them by the log ratio of their probability in this language to their total
     probability in the others; logistic regression ranks them by signed weight.
     """
     evidence = _bigram_evidence(model, language, model_type)
@@ -220,7 +212,7 @@ def main() -> None:
     parser.add_argument("--language", help="whose predictors to show (default: the commonest)")
     arguments = parser.parse_args()
 
-    # The folds do their own seeded shuffling, so the file's order makes the run repeatable.
+    # In the file's order, the folds are the same on every run.
     words, languages = read_data(arguments.train, shuffle=False)
     test_words, test_languages = read_data(arguments.test, shuffle=False)
     language = arguments.language or Counter(languages).most_common(1)[0][0]
