@@ -76,9 +76,13 @@ def _about(view: View, student: StudentResult, part: str | None) -> dict[str, An
     """Return what both pages about one student show."""
     files, veil = files_of(view, student), view.veil(student)
     parts = {id: one for id, one in student.parts.items() if part in {None, id}}
-    items = [item for one in parts.values() for item in one.items if item.file in files]
+    automatic = [one for one in parts.values() if not one.is_by_person]
+    items = [
+        item for one in automatic or parts.values() for item in one.items if item.file in files
+    ]
     flawed = [item for item in items if any(one.state != "pass" for one in item.criteria)]
-    focus = next(iter(flawed + items), None)
+    undecided = [item for item in flawed if any(one.earned is None for one in item.criteria)]
+    focus = next(iter(undecided + flawed + items), None)
     first = focus.file if focus else next(iter(files))
     return {
         "student": student,

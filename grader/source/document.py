@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -113,7 +114,7 @@ def read_document(
 ) -> Document:
     """Split a report at the headings that match, of which `count` are expected."""
     blocks, footnotes, is_tracked = _read(data)
-    given = {text for block in _read(template)[0] for text in _texts(block)} if template else set()
+    given = _template_texts(template) if template else frozenset()
     passages = _split(blocks, re.compile(heading, re.I) if heading else None, count)
     passages += [Passage("Footnotes", False, footnotes)] * bool(footnotes)
     for passage in passages:
@@ -128,6 +129,11 @@ def read_document(
         for name in fields if passage.is_section else ():
             _take_field(passage, name)
     return Document(passages, is_tracked)
+
+
+@lru_cache(maxsize=4)
+def _template_texts(template: bytes) -> frozenset[str]:
+    return frozenset(text for block in _read(template)[0] for text in _texts(block))
 
 
 def _texts(block: Block) -> list[str]:
@@ -254,8 +260,10 @@ def _tag(element: Any) -> str:
 
 def _value(element: Any, path: str) -> str | None:
     """Return a property's value: None if it is not set, and "1" for a bare switch."""
-    found = element.find("/".join(_W + step for step in path.split("/")))
-    return None if found is None else str(found.get(f"{_W}val", "1"))
+    for step in path.split("/"):
+        if (element := next(element.iterchildren(_W + step), None)) is None:
+            return None
+    return str(element.get(f"{_W}val", "1"))
 
 
 def _is_on(element: Any, path: str) -> bool:

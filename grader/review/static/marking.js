@@ -15,7 +15,9 @@ export class Marking {
     this.mark = form.elements.mark;
     this.comment = form.elements.comment;
     this.isGroup = form.classList.contains("group");
-    this.accept();
+    // From the page itself, since a quick marker may have typed already.
+    this.saved = { mark: this.mark.defaultValue, comment: this.comment.defaultValue };
+    this.markChanged();
     this.mark.addEventListener("input", () => this.markChanged());
     this.comment.addEventListener("input", () => this.commentChanged());
     this.comment.addEventListener("keydown", (event) => {

@@ -56,5 +56,5 @@ notify(sessionStorage.notice ?? "");
 sessionStorage.removeItem("notice");
 if (one("#class")) setUpTable(one("#class"));
 if (one("#work")) setUpWork();
-main?.focus();
+if (main && !main.isDirty) main.focus();
 document.body.dataset.ready = "";
