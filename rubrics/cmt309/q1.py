@@ -1,7 +1,6 @@
 """Q1: acronyms, and the quality and efficiency of the code."""
 
 from grader import (
-    Equivalent,
     Function,
     Part,
     Quality,
