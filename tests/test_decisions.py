@@ -189,8 +189,9 @@ def test_kills_lose_no_decision_and_leave_every_file_whole(course):
     ids = [f"s{n}" for n in range(20)]
     course.hand_in(**dict.fromkeys(ids, RIGHT))
     course.grade()
-    chance, record, acknowledged = random.Random(5), Record(course.out), set()
-    for turn in range(KILLS):
+    chance, record, acknowledged = random.Random(KILLS), Record(course.out), set()
+    killed = 0
+    for turn in range(5 * KILLS):
         note, id = f"turn {turn}", chance.choice(ids)
         succeed("mark", "a", id, "Q1", turn % 4, "--comment", note, "--course", course.root)
         acknowledged.add(note)
@@ -215,6 +216,10 @@ def test_kills_lose_no_decision_and_leave_every_file_whole(course):
         assert openpyxl.load_workbook(course.out / "marks.xlsx").active.max_row == 21
         for page in course.out.rglob("*.html"):
             assert page.read_text("utf-8").rstrip().endswith("</html>")
+        killed += run.returncode == -signal.SIGKILL
+        if killed == KILLS:
+            break
+    assert killed == KILLS
     course.grade()
     assert not list(course.out.rglob("*.draft"))
     for id, choices in record.decisions().current().items():

@@ -10,6 +10,7 @@ from stored.made_up import grader, gradescope, marks_in, record_of, result, save
 from support import RIGHT
 
 from grader.marking.results import StudentResult
+from grader.record.deciding import Wish, store
 
 NAMES = ["Ada Okafor", "José Núñez", "Bo Lind", "Cy Young", "Di Ng"]
 # Ada has 8.5 of 10, José a real 0, Bo is provisional, Cy missing, and Di is not in the record.
@@ -147,6 +148,21 @@ def test_a_moodle_team_reaches_its_members_and_not_the_participant_of_its_number
     assert len(zipfile.ZipFile(tmp_path / "filled-feedback.zip").namelist()) == 2
     ungrouped = book.replace("Group", "Other").format("")
     assert export(tmp_path, "Moodle", ungrouped, students=team)[1].decode() == ungrouped
+
+
+def test_the_only_column_is_taken_unless_it_holds_other_grades(tmp_path):
+    book = "Username,Quiz [Total Pts: 10] |4\n1,{}\n"
+    assert "Say with --column" in export(tmp_path, "Blackboard", book.format(3))[0]
+    assert export(tmp_path, "Blackboard", book.format(""))[1].decode() == book.format(8.5)
+
+
+def test_a_decision_that_a_kill_left_unpublished_is_exported(tmp_path):
+    record = record_of(tmp_path / "out", result("1", intake="Canvas"))
+    store(record, record.results("a"), [Wish("1", "mark", "Q2", "1", "Hard-coded")], "Kim")
+    book, to = saved(tmp_path / "book.csv", CANVAS.format("", "")), tmp_path / "filled.csv"
+    succeed("export", "a", book, "--to", to, "--out", record.folder)
+    assert to.read_text("utf-8") == CANVAS.format("10", "")
+    assert b"Hard-coded" in zipfile.ZipFile(tmp_path / "filled-feedback.zip").read("1.html")
 
 
 def test_the_original_is_never_overwritten(tmp_path):

@@ -98,6 +98,11 @@ def test_those_without_a_team_are_not_one(people, placeholder):
     assert whose_work(roster, {"a": "1"}) == {"a": ("a", ""), "b": (None, "")}
 
 
+def test_a_teams_name_may_be_typed_loosely(people):
+    roster = people("id,team\na,Team 1\nb,team1.\nc,Team 11\n```\n")
+    assert whose_work(roster, {"a": "1"}) == {"a": ("a", "ab"), "b": ("a", "ab"), "c": (None, "")}
+
+
 def test_one_id_for_two_people_is_refused(people):
     with pytest.raises(GraderError, match="b is the id of two different people"):
         whose_work(people("id,name\na,Ada\nb,Bo\nb,Bea\n"), {"a": "1"})

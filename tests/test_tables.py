@@ -43,6 +43,7 @@ def marks(path):
         TEXT.replace("7.5", '"7,5"').replace(",", ", ").replace(", 5", ",5"),
         "Student,,\nLab 1: marks,,\n\n" + TEXT + ",,\nTotal,,7.5\n",
         TEXT.replace("004", "4"),
+        TEXT.replace("7.5", "7.50E+00"),
         TEXT.replace("0042", '="0042"').replace("0043", "'0043"),
         "ID,Name,Mark,,\n0042,José Núñez,7.5,Student,x\n0043,Bo Lind,0,Student,y\n",
     ],

@@ -11,7 +11,7 @@ from grader.gradebook.export import known
 from grader.marking.decisions import Decision
 from grader.marking.results import Results, plain
 from grader.record.deciding import Wish, decide, find_part, find_student, user_name
-from grader.record.folder import Record
+from grader.record.folder import Record, without_collection
 
 _USAGE = """Say what to decide, in one of these ways:
   grader mark A STUDENT PART MARKS [--comment TEXT]
@@ -36,6 +36,7 @@ class Options:
     history: bool = False
 
 
+@without_collection()
 def mark(assignment: str, out: Path, options: Options) -> int:
     record = Record(out)
     if options.history and len(options.words) == 1:

@@ -10,7 +10,9 @@ from grader.errors import GraderError
 
 def number(text: str, where: str) -> Decimal:
     written = text.strip().lstrip("'").replace("\u2212", "-")
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})", written):
+    if not re.fullmatch(
+        r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})([eE][-+]0?[0-9])?", written
+    ):
         raise GraderError(f"{where}: {text!r} is not a number.")
     return Decimal(written.replace(",", ".")) + 0  # Adding turns -0 into 0.
 

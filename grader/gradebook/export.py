@@ -15,7 +15,9 @@ from grader.marking.results import Outline, Results, StudentResult, plain
 _BLACKBOARD = re.compile(
     r"(?P<title>.*?) \[[^\]:]*:(?: up to)? *(?P<most>[0-9.,]*)(?P<shown>[^\]]*)\] ?\|[0-9]+", re.S
 )
-_BRIGHTSPACE = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<most>[0-9.,]+).*>)?")
+_BRIGHTSPACE = re.compile(
+    r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<most>[0-9.,]+).*>)?", re.I
+)
 _CANVAS = re.compile(r"(?P<title>.*) \([0-9]+\)")
 
 
@@ -56,10 +58,10 @@ def _lms(header: list[str]) -> str | None:
 
 def _columns(lms: str, table: Table) -> list[Column]:
     if lms == "Moodle":
-        mosts = (table.cell(row, table.column("maximumgrade")) for row in table.body())
-        return [Column(table.column("grade") or 0, "Grade", next(filter(None, mosts), ""))]
+        mosts = {table.cell(row, table.column("maximumgrade")) for row in table.body()} - {""}
+        return [Column(table.column("grade") or 0, "Grade", mosts.pop() if len(mosts) == 1 else "")]
     if lms == "Canvas":
-        row = next((n for n in table.body() if label(table.cell(n, 0)) == "pointspossible"), None)
+        row = next((n for n in table.body() if "pointspossible" in map(label, table.rows[n])), None)
         found = [
             Column(n, title["title"], "" if row is None else table.cell(row, n))
             for n, heading in enumerate(table.header)
@@ -80,10 +82,19 @@ def _is_in_points(heading: re.Match[str]) -> bool:
     return label(heading.groupdict().get("shown", "")) in {"", "score", "points"}
 
 
+def _is_grade(cell: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]+([.,][0-9]+)?", cell))
+
+
 def _choose(table: Table, columns: list[Column], wanted: str | None, outline: Outline) -> Column:
     names = {label(wanted)} if wanted else {label(outline.name), label(outline.title)}
     named = [one for one in columns if names & {label(one.title), label(table.header[one.index])}]
-    fitting = named if named or wanted else columns
+    # The only column may be another assignment's. It is, if it has grades already.
+    is_free = len(columns) == 1 and (
+        columns[0].title == "Grade"
+        or not any(_is_grade(table.cell(one.row, columns[0].index)) for one in people_in(table))
+    )
+    fitting = named or (columns if is_free and not wanted else [])
     if len(fitting) != 1:
         options = ", ".join(repr(table.header[one.index]) for one in named or columns) or "none"
         raise GraderError(
@@ -130,7 +141,7 @@ def fill_gradebook(
             Decimal("0.01"), ROUND_HALF_UP
         )
         new, old = plain(min(grade, most)), table.cell(person.row, column.index)
-        if re.fullmatch(r"[0-9]+([.,][0-9]+)?", old):
+        if _is_grade(old):
             if Decimal(old.replace(",", ".")) == Decimal(new):
                 continue
             export.replaced.append(f"{person}: {old} is now {new}")

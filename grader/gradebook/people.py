@@ -52,6 +52,11 @@ class Person(Struct, omit_defaults=True):
     def id(self) -> str:
         return next(iter(self.ids.values()), self.name)
 
+    @property
+    def group_key(self) -> str:
+        """The same for all the ways in which one group's name gets typed."""
+        return "".join(unicodedata.normalize("NFKC", self.group).casefold().split()).rstrip(".")
+
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.ids else self.id
 
@@ -109,7 +114,11 @@ def people_in(table: Table) -> list[Person]:
         group = "" if label(table.cell(row, groups)) in _NO_GROUP else table.cell(row, groups)
         person = Person(ids, full, group, row, has_teams and bool(group))
         is_summary = len(ids) + bool(full) == 1 and label(person.id) in SUMMARIES
-        if person.id and not is_summary and _NOT_PEOPLE.isdisjoint(map(label, (person.id, full))):
+        if (
+            label(person.id)
+            and not is_summary
+            and _NOT_PEOPLE.isdisjoint(map(label, (person.id, full)))
+        ):
             people.append(person)
     return people
 
@@ -210,7 +219,7 @@ def match(people: list[Person], students: Iterable[Known], *, repeats: bool = Fa
 
 
 def _match_team(team: Known, people: list[Person], matching: Matching) -> None:
-    is_clear = len({person.group.casefold() for person in people}) == 1
+    is_clear = len({person.group_key for person in people}) == 1
     for person in people:
         if is_clear and person.row not in matching.teams and person.row not in matching.ambiguous:
             matching.teams[person.row] = team.id

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -22,7 +23,7 @@ _SEPARATORS = ",;\t|"
 
 def label(heading: str) -> str:
     """Reduce a heading to its letters and digits, so that `Student ID` is `student_id`."""
-    return re.sub(r"[\W_]+", "", heading).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading)).casefold()
 
 
 @dataclass

@@ -68,6 +68,7 @@ def update_settings(settings: ClassSettings, options: ClassOptions, say: Say) ->
         settings.extensions_file = str(extensions.resolve())
         if dates.deadline:
             settings.extensions = read_extensions(extensions, dates)
+            say(f"Extensions read from {extensions.name}: {len(settings.extensions)}.")
 
 
 def _current(given: Path | None, remembered: str, say: Say) -> Path | None:
@@ -162,7 +163,7 @@ def _share_within_teams(roster: list[Person], rows: dict[int, Entrant], say: Say
     groups = defaultdict[str, list[Person]](list)
     for person in roster:
         if person.group:
-            groups[person.group.casefold()].append(person)
+            groups[person.group_key].append(person)
     authors = {name: _authors(people, rows) for name, people in groups.items()}
     # A member without a row here handed in with another download, or could not be told apart.
     crowds = {

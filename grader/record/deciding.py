@@ -59,53 +59,54 @@ def decide(
     record: Record, assignment: str, wishes: Callable[[Results], Iterable[Wish]], by: str
 ) -> tuple[Results, list[Decision]]:
     """Store all the wishes or none. They are safe on disk before anything else is written."""
-    if not record.folder.is_dir():
-        raise GraderError(
-            f"There is no record {record.folder}. Run `grader grade {assignment}` first."
-        )
+    record.require(assignment)
     with record.locked():
-        results, stored = record.results(assignment), record.decisions()
-        students = {student.student: student for student in results.students}
-        now, teams = datetime.now(UTC).replace(microsecond=0), teams_of(results)
-        made: dict[tuple[str, Kind, str], Decision] = {}
-        for wish in wishes(results):
-            student = students.get(wish.student) or find_student(results, wish.student)
-            subject, value, out_of = _checked(wish, student, results.assignment)
-            work = (
-                student.parts[subject].work
-                if wish.kind == "mark" and subject in student.parts
-                else ""
-            )
-            if wish.seen is not None and wish.seen != stored.version(student.student, subject):
-                raise Conflict(
-                    f"{subject} was marked by someone else, or in another tab, since this page was opened."
-                )
-            if wish.work not in {None, work}:
-                raise Conflict(
-                    "The work was regraded, and has changed, since this page was opened."
-                )
-            comment, seen = _as_text(wish.comment), work if wish.kind == "mark" else student.edition
-            for member in teams[student.student]:
-                decision = Decision(
-                    member, wish.kind, subject, value, _as_text(by), now, comment, seen, out_of
-                )
-                first = made.setdefault((member, wish.kind, subject), decision)
-                if first.value != value:
-                    raise GraderError(
-                        f"{wish.where or member}: a second, different mark for the same work."
-                    )
-                if not first.comment:
-                    made[member, wish.kind, subject] = decision
-        stored.history += made.values()
-        record.save_decisions(stored)
+        results = record.results(assignment)
+        record.settings()  # If these cannot be read, say so before anything is stored.
+        made = store(record, results, wishes(results), by)
         try:
-            publish(record, results, {one.student for one in made.values()})
+            publish(record, results, {one.student for one in made})
         except OSError as error:
             raise GraderError(
                 f"The decision is stored, but {error.filename} could not be written: {error.strerror}. "
                 "The next `grader mark` or `grader grade` brings it up to date."
             ) from error
-    return results, list(made.values())
+    return results, made
+
+
+def store(record: Record, results: Results, wishes: Iterable[Wish], by: str) -> list[Decision]:
+    """The quick half of `decide`, for a caller that holds the lock and will publish later."""
+    stored = record.decisions()
+    students = {student.student: student for student in results.students}
+    now, teams = datetime.now(UTC).replace(microsecond=0), teams_of(results)
+    made: dict[tuple[str, Kind, str], Decision] = {}
+    for wish in wishes:
+        student = students.get(wish.student) or find_student(results, wish.student)
+        subject, value, out_of = _checked(wish, student, results.assignment)
+        work = (
+            student.parts[subject].work if wish.kind == "mark" and subject in student.parts else ""
+        )
+        if wish.seen is not None and wish.seen != stored.version(student.student, subject):
+            raise Conflict(
+                f"{subject} was marked by someone else, or in another tab, since this page was opened."
+            )
+        if wish.work not in {None, work}:
+            raise Conflict("The work was regraded, and has changed, since this page was opened.")
+        comment, seen = _as_text(wish.comment), work if wish.kind == "mark" else student.edition
+        for member in teams[student.student]:
+            decision = Decision(
+                member, wish.kind, subject, value, _as_text(by), now, comment, seen, out_of
+            )
+            first = made.setdefault((member, wish.kind, subject), decision)
+            if first.value != value:
+                raise GraderError(
+                    f"{wish.where or member}: a second, different mark for the same work."
+                )
+            if not first.comment:
+                made[member, wish.kind, subject] = decision
+    stored.history += made.values()
+    record.save_decisions(stored)
+    return list(made.values())
 
 
 def _as_text(typed: str) -> str:

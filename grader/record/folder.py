@@ -1,5 +1,6 @@
 """The record's files. Each is replaced whole, and only while the record is locked."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -35,6 +36,18 @@ class ClassSettings(Struct, omit_defaults=True):
 
 class _Versioned(Struct):
     format: int
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Results are many objects with no cycles, which Python would search again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Record:
@@ -79,7 +92,8 @@ class Record:
         try:
             if json.decode(data, type=_Versioned).format > newest:
                 raise GraderError(f"{path} was written by a newer grader. Upgrade to open it.")
-            return json.decode(data, type=kind)
+            with without_collection():
+                return json.decode(data, type=kind)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise GraderError(
                 f"{path} is damaged ({error}). It was left as it is; restore it from a copy."
@@ -87,6 +101,12 @@ class Record:
 
     def write(self, name: str, content: bytes | str, *, durable: bool = False) -> None:
         replace_file(self.folder / name, content, durable=durable, drafts=self.folder)
+
+    def require(self, assignment: str) -> None:
+        if not self.folder.is_dir():
+            raise GraderError(
+                f"There is no record {self.folder}. Run `grader grade {assignment}` first."
+            )
 
     def previous_results(self, assignment: str) -> Results | None:
         found = self._read("results.json", Results, results.FORMAT)

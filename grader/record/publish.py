@@ -1,10 +1,11 @@
 """Bringing everything that is derived in the record up to date. The caller holds the lock."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from grader.files import safe_name
 from grader.marking.decisions import shared
-from grader.marking.results import Results
+from grader.marking.results import Results, StudentResult
 from grader.marking.standing import standing_of
 from grader.record.folder import Record
 from grader.reports import pages, tables
@@ -50,6 +51,21 @@ def write_sheets(record: Record, results: Results, students: Collection[str]) ->
             name = f"{safe_name(student.student)}.html"
             record.write(f"sheets/{name}", pages.sheet(student, results.assignment))
             record.write(f"staff/{name}", pages.sheet(student, results.assignment, staff=True))
+
+
+def current_sheet(
+    record: Record, results: Results, student: StudentResult, is_stale: bool
+) -> bytes:
+    """Return a student's sheet, from the record if that is up to date: rendering is slow."""
+    path = record.folder / "sheets" / f"{safe_name(student.student)}.html"
+    # Sheets are written before the results, so a newer one is from a run that was cut short.
+    with suppress(OSError):
+        if (
+            not is_stale
+            and path.stat().st_mtime <= (record.folder / "results.json").stat().st_mtime
+        ):
+            return path.read_bytes()
+    return pages.sheet(student, results.assignment).encode(errors="replace")
 
 
 def remove_sheets(record: Record, students: Collection[str]) -> None:

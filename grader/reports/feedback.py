@@ -4,16 +4,16 @@ import html
 import io
 import re
 import zipfile
+from collections.abc import Callable
 
 from grader.files import safe_name
 from grader.gradebook.export import Export
 from grader.marking.disclosure import for_student
 from grader.marking.results import Outline, StudentResult, plain
-from grader.reports import pages
 from grader.values.show import printable
 
 
-def feedback_zip(export: Export, outline: Outline) -> bytes:
+def feedback_zip(export: Export, sheet: Callable[[StudentResult], bytes]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for person, student in export.filled:
@@ -23,7 +23,7 @@ def feedback_zip(export: Export, outline: Outline) -> bytes:
                 who = re.sub(r"[\W_]+", " ", person.name).strip() or "Participant"
                 number = safe_name(person.ids.get("identifier", person.id))
                 name = f"{who}_{number}_assignsubmission_file_/feedback.html"
-            archive.writestr(name, pages.sheet(student, outline))
+            archive.writestr(name, sheet(student))
     return content.getvalue()
 
 
