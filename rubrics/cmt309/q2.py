@@ -24,6 +24,7 @@ from grader import (
 from grader.strategies import numbers
 
 from . import q2_cases as cases
+from .q2_mistakes import FROM_ZERO, NO_INTERCEPT, PAIR_MISTAKES
 
 VALUES = close(rel=1e-6, any_container=True, flat=True)
 RELATIVELY = close(rel=1e-6, abs=0, flat=True)
@@ -109,31 +110,6 @@ SMALL = (
     np.array([[3.0], [5.0], [4.0], [9.0]]),
     np.array([[1.0, 2.0], [2.0, 0.5], [3.0, 4.0], [5.0, 1.0]]),
 )
-ONE_BASED = Mistake(
-    "Your indices start at 1. They should start at 0.",
-    {"return i, j, float": "return i + 1, j + 1, float"},
-    credit=0.5,
-)
-LARGEST = Mistake(
-    "You pick the largest p-value. The most significant pair has the smallest.",
-    {"min(p_values,": "max(p_values,"},
-    credit=0.25,
-)
-ONE_SIDED = Mistake(
-    "Your p-value is one-sided. Use the two-sided test.",
-    {"float(p_values[i, j])": "float(p_values[i, j]) / 2"},
-    credit=0.5,
-)
-CORRECTED = Mistake(
-    "You correct for multiple testing. Return the p-value as it is.",
-    {"float(p_values[i, j])": "min(1.0, float(p_values[i, j]) * len(p_values))"},
-    credit=0.25,
-)
-NEIGHBOURS = Mistake(
-    "You test only neighbouring samples. Test every pair.",
-    {"combinations(range(len(samples)), 2)": "enumerate(range(1, len(samples)))"},
-)
-PAIR_MISTAKES = [ONE_BASED, LARGEST, ONE_SIDED, CORRECTED, NEIGHBOURS]
 
 Q2A = Part(
     "Q2a",
@@ -281,13 +257,6 @@ Q2B = Part(
     ),
 )
 
-FROM_ZERO = Mistake(
-    "Your default names start at x0. They should start at x1.", {"column + 1": "column"}, credit=0.5
-)
-NO_INTERCEPT = Mistake(
-    "Your fits have no intercept. Add one with add_constant.",
-    {"sm.add_constant(X)).fit().pvalues[1:]": "X).fit().pvalues"},
-)
 REAL = "stackloss", "diabetes", "iris", "statecrime"
 
 
