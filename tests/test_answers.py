@@ -65,6 +65,7 @@ DOUBTFUL = {
     "rounded-variable": ("t = round(m, 3)", "rounded or with something else"),
     "pair-in-variable": ("t = (m, 0.01)", "rounded or with something else"),
     "text-in-variable": ("t = f'Q1: {m}'", "rounded or with something else"),
+    "saved-result": ("t = float(open('mean.txt').read())", "load a saved result"),
     "emptied": ("t = m\nt = None", "empties it again"),
     "absent-package": ("import not_a_package\nt = not_a_package.mean(xs)", "not installed"),
 }
@@ -78,7 +79,7 @@ WRONG = {
     "pasted": (f"t = {PUBLIC_MEAN}", "typed in"),
     "pasted-print": (f"print({PUBLIC_MEAN}, '0.5800')", "not set"),
     "reassigned": ("t = m\nfor t in (3, 4): pass", "more than once"),
-    "failed": ("t = mean(xs)", "should set it failed"),
+    "failed": ("t = mean(xs)", "should set it did not finish"),
     "mistake": ("t = sum(xs)", "wrong"),
     "mistake-shown": ("sum(xs)", "not set"),
     "raises-the-data": ("raise ValueError(xs)", "not set"),
@@ -105,6 +106,7 @@ def graded(tmp_path_factory):
     )
     cells = RIGHT | {name: cell for name, (cell, _) in (DOUBTFUL | WRONG).items()}
     course.hand_in(**{name: notebook(LOAD, cell, LOWEST) for name, cell in cells.items()})
+    course.hand_in(**{"saved-result": {"mean.txt": PUBLIC_MEAN}})
     saved = {"output_type": "stream", "name": "stdout", "text": f"{HIDDEN_MEAN} 0.271828"}
     course.hand_in(
         forged=notebook("print('t')", outputs=[saved]),

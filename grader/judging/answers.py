@@ -106,6 +106,20 @@ def judge_answer(
     return replace(verdict, evidence=evidence), mistake
 
 
+def may_be_cached(item: Item, work: Work, outcome: Outcome, on_public: Outcome) -> bool:
+    """Tell whether this is the public data's answer, although it is not typed into the file."""
+    check, public, mine = item.criteria[0].check, number_of(on_public), number_of(outcome)
+    assert isinstance(check, Value) and public is not None
+    given = numbers_in(outcome.printed) if mine is None else [Shown(mine)]
+    typed = [abs(one.value) for one in numbers_in(work.programs[item.file].text)]
+    return any(
+        one.digits > _ENOUGH_DIGITS
+        and one.agrees(public, check.rel)
+        and not any(one.agrees(sign * value, check.rel) for value in typed for sign in (1, -1))
+        for one in given
+    )
+
+
 def _from_variable(
     item: Item, outcome: Outcome, reference: Outcome, right: float, rel: float
 ) -> tuple[Verdict, str]:
@@ -202,7 +216,7 @@ def _explained(verdict: Verdict, item: Item, work: Work, *, is_set: bool) -> Ver
         verdict = replace(verdict, state="person")
         why, places = f"{name} is computed, but a later line empties it again.", setters
     elif not is_set:
-        why, places = "The statement that should set it failed, or gave None.", real[-1:]
+        why, places = "The statement that should set it did not finish, or gave None.", real[-1:]
     elif len(real) > 1:
         why = (
             f"{name} is set more than once. What counts is its value after the whole file has run."

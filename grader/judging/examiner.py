@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from grader.cases.plan import Plan, Planned
 from grader.errors import GraderError
 from grader.files import digest
 from grader.intake.submission import Submission
-from grader.judging.answers import holds_answer, judge_answer, number_of
+from grader.judging.answers import holds_answer, judge_answer, may_be_cached, number_of
 from grader.judging.findings import PASS, Evidence, Finding, Ran, Verdict
 from grader.judging.functions import FunctionJudge
 from grader.judging.key import Key
@@ -21,6 +23,7 @@ from grader.sandbox.protocol import Skipped
 from grader.values.show import clip
 
 _BY_PERSON = Verdict("person", "A person marks this.")
+_CACHED = "It gives the public data's answer on the hidden data. Does it load a saved result?"
 
 
 class Examiner:
@@ -159,6 +162,13 @@ class Examiner:
             for outcomes in self.key.expected(other).readings
             if (number := number_of(outcomes[0])) is not None
         ]
+        is_cached = not planned.cases[0].public and any(
+            may_be_cached(planned.item, work, outcome, on_public)
+            for twin in self.plan.planned
+            if twin.kind == "read" and twin.cases[0].public
+            if (twin.item.file, twin.item.name) == (planned.item.file, planned.item.name)
+            for (on_public,) in self.key.expected(twin).readings
+        )
         finding = Finding([])
         for reading, (reference,) in enumerate(expected.readings):
             mistakes = [
@@ -167,6 +177,8 @@ class Examiner:
             verdict, mistake = judge_answer(
                 planned.item, work, outcome, reference, mistakes, others
             )
+            if is_cached and verdict.state == "fail" and mistake is None:
+                verdict = replace(verdict, state="person", reason=_CACHED)
             finding.readings.append([verdict])
             if mistake is not None:
                 finding.mistakes[reading] = mistake
