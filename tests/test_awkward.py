@@ -1,7 +1,7 @@
 """Eighteen made-up submissions that trouble other graders, in one batch."""
 
 import pytest
-from support import RIGHT, Course
+from support import RIGHT, RUBRIC, Course
 
 FULL, FIRST_LOST, BOTH_LOST = ("4", "6"), ("0", "6"), ("0", "0")
 TOTAL = "\ndef total(values):\n    return sum(values)\n"
@@ -116,3 +116,12 @@ def test_marks_are_the_same_for_any_jobs_and_only(graded):
     graded.grade(jobs=1, only=["Q2"])
     graded.grade(jobs=7, only=["Q1"])
     assert graded.marks() == graded.first
+
+
+def test_work_that_lies_in_another_mandated_file_goes_to_a_person(course):
+    rubric = RUBRIC.replace('"work.py", "total"', '"more.py", "total"')
+    course.write({"rubrics/a.py": rubric, "reference/a/more.py": TOTAL})
+    course.hand_in(together=RIGHT, half=DOUBLE)
+    course.grade()
+    assert (course.marks()["together"]["Q2"], course.marks()["half"]["Q2"]) == ("", "0")
+    assert "its work is in work.py" in course.sheet("together")

@@ -14,7 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import msgpack
 from scipy import sparse
+from test_sandbox import job
 
+from grader.sandbox.protocol import Frame, Outcome, Progress, Raised, Skipped, framed
 from grader.values.codec import Garbled, TooLarge, pack, unpack
 from grader.values.kinds import Iterated, Opaque
 from grader.values.show import as_code, show
@@ -281,3 +283,25 @@ def test_a_fuzzed_reply_is_garbled_or_can_be_shown():
     shown = [show(value) for value, _ in fuzzed(2000, seed=1)]
     assert 200 < len(shown) < 1800
     assert max(map(len, shown)) < 10_000
+
+
+def test_a_fuzzed_message_ends_in_an_outcome(sandbox):
+    chance, kinds = random.Random(0), set()
+    raised = Raised(["ValueError"], "no", [Frame("work.py", 1)])
+    replies = [
+        Outcome("raised", raised=raised),
+        Skipped("work.py", 1, raised),
+        Progress("work.py", 2),
+    ]
+    for _ in range(40):
+        data = bytearray(framed(chance.choice(replies)))
+        data[chance.randrange(len(data))] = chance.randrange(256)
+        code = f"""
+            frame = sys._getframe()
+            while "channel" not in frame.f_locals:
+                frame = frame.f_back
+            frame.f_locals["channel"].sendall({bytes(data)})
+            os._exit(0)
+            """
+        kinds.add(sandbox.run(job(code)).outcomes[0][0].kind)
+    assert kinds == {"garbled", "died", "raised"}

@@ -4,7 +4,7 @@ import json
 from textwrap import dedent
 
 import pytest
-from support import RIGHT, RUBRIC, Course
+from support import RIGHT, Course
 
 DOUBLE = "def double(x):\n    return 2 * x\n"
 TOTAL = "def total(values):\n    return sum(values)\n"
@@ -198,6 +198,11 @@ CLASS = {
         FIRST_WAITS,
         "not installed here (made_up_package)",
     ),
+    "needs_manager": (
+        doubling("from multiprocessing import Manager\ndef double(x):\n    Manager()"),
+        FIRST_WAITS,
+        "the sandbox cannot run",
+    ),
     "needs_skipped": (
         doubling("two = int(input())\ndef double(x):\n    return two * x"),
         FIRST_WAITS,
@@ -299,15 +304,6 @@ def test_marks_and_what_the_sheet_says(graded, student):
 def test_an_empty_folder_is_missing_and_not_zero(graded):
     row = graded.marks()["empty"]
     assert (row["status"], row["total"]) == ("missing", "")
-
-
-def test_work_that_lies_in_another_mandated_file_goes_to_a_person(course):
-    rubric = RUBRIC.replace('"work.py", "total"', '"more.py", "total"')
-    course.write({"rubrics/a.py": rubric, "reference/a/more.py": TOTAL})
-    course.hand_in(together=RIGHT, half=DOUBLE)
-    course.grade()
-    assert (course.marks()["together"]["Q2"], course.marks()["half"]["Q2"]) == ("", "0")
-    assert "its work is in work.py" in course.sheet("together")
 
 
 SECRET, SECRET_NUMBER = "SECRET_42", "987123654"

@@ -10,7 +10,8 @@ from grader.source.repair import repair
 FUNCTIONS = {
     "plain": "def plain(x):\n    y = x + 1\n\n    return y",
     "documented": 'def documented(x):\n    """Say.\n\n    More.\n    """\n    return [x,\n        1]',
-    "decorated": "@staticmethod\ndef decorated(\n    x,\n):\n    if x:\n        return 1\n    else:\n        return {'a': 2}",
+    "decorated": "@staticmethod\ndef decorated(\n    x,\n):\n"
+    "    if x:\n        return 1\n    else:\n        return {'a': 2}",
     "margin": "def margin():\n    return '''\ntext at the margin\ndef not_code():\n'''",
     "Thing": "class Thing:\n    def method(self):\n        return (1 +\n2)",
 }

@@ -17,7 +17,7 @@ _MAPPINGS = (dict, defaultdict, Counter, OrderedDict)
 _SEQUENCES = (list, deque, bytearray)
 _CACHED_FUNCTION = type(cache(len))
 _MAX_OBJECTS = 20_000
-_MAX_ARRAY_BYTES = 1_000_000
+_MAX_ARRAY_BYTES = 10_000_000
 
 
 class Snapshot:
@@ -25,6 +25,7 @@ class Snapshot:
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._module = namespace.get("__name__")
+        self._room = _MAX_ARRAY_BYTES  # The copies come out of the student's memory.
         self._undo: list[Callable[[], object]] = [partial(_refill, namespace, namespace.copy())]
         seen = {id(namespace), id(sys.modules), id(sys.path)}
         pending = deque(value for name, value in namespace.items() if name != "__builtins__")
@@ -53,7 +54,8 @@ class Snapshot:
             self._undo.append(partial(setattr, value, "cell_contents", value.cell_contents))
             return [value.cell_contents]
         elif is_array(value):
-            if value.nbytes <= _MAX_ARRAY_BYTES:
+            if value.nbytes <= self._room:
+                self._room -= value.nbytes
                 self._undo.append(partial(value.__setitem__, ..., value.copy()))
         elif kind is FunctionType:
             if value.__module__ == self._module:

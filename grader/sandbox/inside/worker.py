@@ -85,7 +85,8 @@ class Worker:
         if begin.data_files:
             paths.redirect_to(scratch, begin.data_files, self._report_redirection)
         self.redirected: set[str] = set()
-        if not begin.processes:
+        self.is_timed = not begin.processes
+        if self.is_timed:
             from grader.sandbox.inside.pools import use_threads
 
             use_threads()
@@ -118,8 +119,11 @@ class Worker:
             self.loader.restore()
             self.send(self._read(request))
         else:
-            self._turn_to((request.file, request.name))
-            self.loader.restore()
+            function = (request.file, request.name)
+            # Restoring large tables takes time, which a timed call's repeats must not be charged.
+            if function != self.called or not self.is_timed:
+                self.loader.restore()
+            self._turn_to(function)
             for inputs in request.inputs:
                 self.send(self._call(request, inputs))
 
