@@ -39,7 +39,12 @@ def write_copies(folder: Path, samples: Path, size: int) -> Path:
 def require_full_marks(out: Path, assignment: str, size: int) -> None:
     results = Record(out).results(assignment)
     totals = [student.standing.total for student in results.students]
-    require(totals == [results.assignment.total] * size, f"Right work lost marks in {assignment}.")
+    parts = (part for student in results.students for part in student.parts.values())
+    reasons = " ".join({one.reason for part in parts for one in part.criteria})
+    require(
+        totals == [results.assignment.total] * size,
+        f"Right work did not get full marks in {assignment}. {reasons}",
+    )
 
 
 def _signed(name: str, content: bytes, number: int) -> bytes:
