@@ -124,6 +124,12 @@ def test_pairs(verdict, pairs, state):
     assert verdict("confused_pairs", report(pairs=pairs)) == state
 
 
+def test_side_by_side_lists_may_share_a_pair_in_one_row(verdict):
+    tops = [EVERY_PAIR[:10], [*EVERY_PAIR[:1], *EVERY_PAIR[11:20]]]
+    rows = ["| " + " | ".join(map(" & ".join, row)) for row in zip(*tops, strict=True)]
+    assert verdict("confused_pairs", "\n".join(rows), report(tops=tops)) == "pass"
+
+
 def test_the_baseline_may_list_pairs_too(verdict):
     printed = report(baseline=f"{BASELINE}\n{dashed(EVERY_PAIR[3:13])}")
     assert verdict("confused_pairs", printed) == "pass"

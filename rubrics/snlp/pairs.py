@@ -73,7 +73,8 @@ def read_pairs(printed, codes):
             waiting = None
         elif len(names) == 1:
             waiting, above = names[0], None
-        elif len(names) == 2 or len(set(names)) == 2:  # Perhaps with each direction's count.
+        elif len(names) == 2 or (len(set(names)) == 2 and not is_paired_off(line, matches)):
+            # One pair, perhaps named again with each direction's count.
             block.append((names[0], next((n for n in names if n != names[0]), names[0])))
             above = matches
         else:
