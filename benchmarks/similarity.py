@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
+import psutil
 from disguises import DESIGNED_FOR, HELD_OUT
 
 from grader.files import read_tree, text_of, write_tree
@@ -186,9 +187,11 @@ def measure_times(options, peer):
         for name, texts in {"All different": distinct[:size], "Half identical": half}.items():
             print("| {} | {} | {:.1f} | {:.1f} |".format(name, size, *time_command(texts)))
         if peer:
-            start = time.perf_counter()
+            process = psutil.Process(peer.pid)
+            cpu, start = sum(process.cpu_times()[:2]), time.perf_counter()
             peer_scores(peer, {str(n): text for n, text in enumerate(distinct[:size])}, "")
-            print(f"| All different, copydetect | {size} | | {time.perf_counter() - start:.1f} |")
+            cpu, wall = sum(process.cpu_times()[:2]) - cpu, time.perf_counter() - start
+            print(f"| All different, copydetect | {size} | {cpu:.1f} | {wall:.1f} |")
             # Its time grows with the square of the class, so the large one is not tried.
             peer = None
 
