@@ -48,7 +48,7 @@ def members_of(snapshot: Snapshot, group: Group) -> list[Member]:
     members = []
     for student, part, shape in zip(group.students, parts, shapes, strict=True):
         own = part.items[group.number]
-        rest = _earned([item for item in part.items if item is not own])
+        rest = None if part.is_stale else _earned([one for one in part.items if one is not own])
         version = snapshot.version(student, "mark", group.part)
         ticket = digest(student.student, part.work, repr((version, rest, shape, worth(own))))
         decided = snapshot.decided(student, group.part)
