@@ -19,7 +19,7 @@ from grader.judging.wording import loading_notes
 from grader.judging.work import Work
 from grader.rubric.criteria import Criterion, Style, Usage
 from grader.sandbox.jobs import Task
-from grader.sandbox.protocol import Skipped
+from grader.sandbox.protocol import Outcome, Skipped
 from grader.values.show import clip
 
 _BY_PERSON = Verdict("person", "A person marks this.")
@@ -111,9 +111,8 @@ class Examiner:
                 finding = self._function(planned, work, ran)
         except GraderError:
             raise
-        except (
-            Exception
-        ) as error:  # One student's odd value must not stop the class, or cost marks.
+        except Exception as error:
+            # One student's odd value must not stop the class, or cost marks.
             cause = Evidence(False, detail=clip(f"{type(error).__name__}: {error}"))
             failed = Verdict("error", "The grader could not judge this.", cause)
             finding = Finding([[failed] * len(item.criteria)])
@@ -195,9 +194,14 @@ def _from_source(criterion: Criterion, planned: Planned, work: Work) -> Verdict 
     return None
 
 
+def _is_unwritten(outcome: Outcome | None) -> bool:
+    raised = outcome.raised.kinds[:1] if outcome and outcome.raised else []
+    return bool(outcome and outcome.kind == "missing") or raised == ["NotImplementedError"]
+
+
 def _has_doubtful_case(planned: Planned, finding: Finding, ran: Ran) -> bool:
     """Tell whether a case went wrong in a way that another function's code could have caused."""
-    if planned.kind != "read" and all(one and one.kind == "missing" for one in ran.outcomes):
+    if planned.kind != "read" and all(map(_is_unwritten, ran.outcomes)):
         return False
     return all(
         any(

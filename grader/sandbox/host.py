@@ -97,7 +97,9 @@ class Sandbox:
             self._root = str(Path(tempfile.mkdtemp(prefix="grader-")).resolve())
             if self.confinement == "user":
                 Path(self._root).chmod(0o711)
-            self._launcher = Forks(self.confinement, self._root) if self._fork else Interpreters()
+            self._launcher = (
+                Forks(self.confinement, self._root) if self._fork else Interpreters(self._root)
+            )
             if self.confinement == "none":
                 return
             try:

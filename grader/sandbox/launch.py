@@ -16,7 +16,7 @@ from msgspec import msgpack
 
 from grader.errors import GraderError
 from grader.sandbox import places
-from grader.sandbox.protocol import Confinement, End, Spawn
+from grader.sandbox.protocol import Confinement, End, Spawn, framed
 
 _START_SECONDS = 600
 
@@ -108,39 +108,65 @@ class Forks:
             self._log.close()
 
 
-class Interpreters:
-    """No confinement, but the same limits of time and memory, which the grader watches."""
+@dataclass
+class _Starting:
+    process: subprocess.Popen[bytes]
+    server: socket.socket
+    token: bytes
 
-    def __init__(self) -> None:
+
+class Interpreters:
+    """No confinement, but the same limits of time and memory, which the grader watches.
+
+    The next interpreter is always started ahead, so that its libraries are loaded when it is wanted.
+    """
+
+    def __init__(self, root: str) -> None:
+        self._root = root
         self._running: dict[int, subprocess.Popen[bytes]] = {}
+        self._ahead: _Starting | None = None
+        self._lock = threading.Lock()
 
     def start(self, spawn: Spawn) -> Child:
-        token = secrets.token_bytes(16)
-        with socket.create_server(("127.0.0.1", 0)) as server:
-            process = subprocess.Popen(
-                places.python_command("grader.sandbox.inside.worker"),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=places.environment(spawn.scratch),
-                cwd=spawn.scratch,
-            )
-            self._running[process.pid] = process
-            assert process.stdin
-            with process.stdin:
-                process.stdin.write(msgpack.encode([server.getsockname()[1], token, spawn.imports]))
+        with self._lock:
+            starting = self._ahead or self._launch(spawn.imports)
+            self._ahead = None
+        channel = self._connect(starting)
+        channel.sendall(framed(spawn))
+        with self._lock:
+            self._ahead = self._ahead or self._launch(spawn.imports)
+        return Child(starting.process.pid, channel, is_capped=False)
+
+    def _launch(self, imports: list[str]) -> _Starting:
+        token, server = secrets.token_bytes(16), socket.create_server(("127.0.0.1", 0))
+        process = subprocess.Popen(
+            places.python_command("grader.sandbox.inside.worker"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=places.environment(self._root),
+            cwd=self._root,
+        )
+        self._running[process.pid] = process
+        assert process.stdin
+        with process.stdin:
+            process.stdin.write(msgpack.encode([server.getsockname()[1], token, imports]))
+        return _Starting(process, server, token)
+
+    def _connect(self, starting: _Starting) -> socket.socket:
+        with starting.server as server:
             server.settimeout(1)
             for _ in range(_START_SECONDS):
-                if process.poll() is not None:
+                if starting.process.poll() is not None:
                     break
                 with suppress(TimeoutError):
                     channel = server.accept()[0]
                     channel.settimeout(5)
-                    if secrets.compare_digest(channel.recv(len(token)), token):
+                    if secrets.compare_digest(channel.recv(len(starting.token)), starting.token):
                         channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                        return Child(process.pid, channel, is_capped=False)
+                        return channel
                     channel.close()
-        self._kill(process.pid)
+        self._kill(starting.process.pid)
         raise SandboxError("A new Python process did not start.")
 
     def end(self, child: Child, *, wait: bool) -> int | None:
@@ -160,5 +186,8 @@ class Interpreters:
         return process.wait()
 
     def close(self) -> None:
-        for pid in list(self._running):
-            self._kill(pid)
+        with self._lock:
+            for pid in list(self._running):
+                self._kill(pid)
+            if self._ahead:
+                self._ahead.server.close()

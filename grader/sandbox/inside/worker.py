@@ -37,7 +37,10 @@ def main() -> None:
     with socket.create_connection(("127.0.0.1", port)) as channel:
         channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         channel.sendall(token)
-        serve(channel, str(Path.cwd()))
+        size = int.from_bytes(channel.recv(protocol.HEADER_BYTES))
+        with channel.makefile("rb") as incoming:
+            spawn = msgpack.decode(incoming.read(size), type=protocol.Spawn)
+        serve(channel, spawn.scratch)
     os._exit(0)
 
 
