@@ -96,6 +96,7 @@ RIGHT = {
     "no-metadata": {
         "work.ipynb": json.dumps({"cells": [{"source": DOUBLE}, code(None), code([TOTAL], id=7)]})
     },
+    "odd-cell-type": notebook(DOUBLE, code(TOTAL, cell_type="Code")),
     "raw-tab": {"work.ipynb": as_json(DOUBLE, TOTAL).replace("    ", "\t")},
     "half-a-character": {
         "work.ipynb": json.dumps({"cells": [code(f"{DOUBLE} # \ud83d\n{TOTAL}")]})
@@ -122,6 +123,7 @@ RIGHT = {
 DAMAGED = {
     "cut-short": {"work.ipynb": as_json(DOUBLE, TOTAL)[:-30]},
     "merge-conflict": {"work.ipynb": as_json(DOUBLE, TOTAL).replace("[", "[\n<<<<<<< HEAD\n", 1)},
+    "in-a-fence": {"work.ipynb": f"```json\n{as_json(DOUBLE, TOTAL)}\n```"},
     "odd-cells": {"work.ipynb": '{"cells": [1, 2]}'},
 }
 

@@ -12,6 +12,8 @@ from grader.source.program import MAX_CODE_CHARACTERS, Broken, Program, Unreadab
 from grader.source.repair import repair
 
 _NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"\s*:')
+_NOTEBOOK_AFTER_TEXT = re.compile(r'^\{\s*"cells"\s*:\s*\[\s*\{', re.MULTILINE)
+_PROSE = ("markdown", "raw", "heading", "html", "plaintext")
 # These magics only wrap their cell, which must still have its effects.
 _WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|timeit|capture|prun)\b.*")
 _TIMED_LINE = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
@@ -27,7 +29,7 @@ def read_program(data: bytes) -> Program:
         text = text_of(data)
     except UnicodeError as error:
         raise Unreadable("it is not text") from error
-    if _NOTEBOOK.match(text):
+    if _NOTEBOOK.match(text) or _NOTEBOOK_AFTER_TEXT.search(text):
         return _notebook_program(text)
     if data.startswith((b"PK\x03\x04", b"%PDF", b"{\\rtf")) or text.count("\0") > len(text) / 4:
         raise Unreadable("it is a document or archive, not plain Python")
@@ -84,7 +86,7 @@ def _notebook_program(text: str) -> Program:
     sources = {
         number: cell["source"]
         for number, cell in enumerate(notebook_cells(text), 1)
-        if cell.get("cell_type", "code") == "code"
+        if cell.get("cell_type") not in _PROSE
     }
     _check_size(sum(map(len, sources.values())))
     code, written, cells = [], [], []
