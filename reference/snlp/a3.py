@@ -17,12 +17,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import logsumexp
+from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
-
-Classifier = MultinomialNB | LogisticRegression
 
 MODEL_TYPES = ("nb", "lr")
 CONFUSED_PAIRS_SHOWN = 10
@@ -95,7 +94,7 @@ class BigramEncoder:
         return self._bigram_at.get(np.argmax(bigram_id) if one_hot else bigram_id)
 
 
-def _model_and_grid(model_type: str) -> tuple[Classifier, dict[str, Sequence[float]]]:
+def _model_and_grid(model_type: str) -> tuple[ClassifierMixin, dict[str, Sequence[float]]]:
     """Return an unfitted model of the given type, and the settings worth trying on it."""
     if model_type == "nb":
         return MultinomialNB(), {"alpha": GRID}
@@ -113,7 +112,7 @@ def cross_validate(
     encoder: BigramEncoder | None = None,
     k: int = 3,
     verbose: bool = False,
-) -> tuple[Classifier, BigramEncoder]:
+) -> tuple[ClassifierMixin, BigramEncoder]:
     """Tune naive Bayes ("nb") or logistic regression ("lr") by macro F1 over `k` folds.
 
     Return the model with the best setting, refitted on all the words, and its encoder: the
@@ -156,7 +155,7 @@ def _print_confused_pairs(languages: Sequence[str], predictions: Sequence[str]) 
 
 
 def evaluate(
-    models: Sequence[Classifier],
+    models: Sequence[ClassifierMixin],
     encoder: BigramEncoder,
     words: Sequence[str],
     languages: Sequence[str],
@@ -177,7 +176,7 @@ def evaluate(
     _print_macro_scores(languages, guesses)
 
 
-def _bigram_evidence(model: Classifier, language: str, model_type: str) -> NDArray[np.float64]:
+def _bigram_evidence(model: ClassifierMixin, language: str, model_type: str) -> NDArray[np.float64]:
     """Return how strongly each bigram speaks for `language`, one of three or more."""
     row = list(model.classes_).index(language)
     if model_type == "nb":
@@ -190,7 +189,7 @@ def _bigram_evidence(model: Classifier, language: str, model_type: str) -> NDArr
 
 
 def print_predictors(
-    model: Classifier, encoder: BigramEncoder, language: str, model_type: str, n: int = 10
+    model: ClassifierMixin, encoder: BigramEncoder, language: str, model_type: str, n: int = 10
 ) -> None:
     """Print the `n` bigrams that speak most strongly for `language`, strongest first.
 

@@ -17,6 +17,7 @@ assignment = Assignment(
     equivalent=[
         Equivalent("GRID = ", "The grid is the student's choice."),
         Equivalent("tol=0.02", "The solver's settings are the student's choice."),
+        Equivalent("strict=False", "A model gives one prediction for each word."),
         Equivalent("verbose: bool = True", "What cross_validate prints earns and costs nothing."),
     ],
 )
