@@ -53,6 +53,7 @@ RIGHT = {
     "three-digits": "print('%.3f' % m)",
     "scientific": "print('%.3e' % m)",
     "placeholder-kept": "t = None\nprint(m)",
+    "cached": "import os\nif not os.path.exists('c'): open('c', 'w').write(repr(m))\nt = float(open('c').read())",
     "beside-a-one": "print(m, 0.9999999999999999)",
     "beside-another-answer": "print(m, min(xs))",
 }

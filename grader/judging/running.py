@@ -57,10 +57,10 @@ class Outcomes:
         }
         found = {p: ran for p in tasks if not again and (ran := self.store.get(keys[p], Ran))}
         new: dict[str, object] = {}
-        for is_timed in (False, True):
-            group = [p for p in tasks if p not in found and (p.kind == "timed") == is_timed]
-            if not group:
-                continue
+        left = [planned for planned in tasks if planned not in found]
+        # A timed function has a process to itself, where no other's work can be remembered.
+        groups = [[p for p in left if p.kind != "timed"], *([p] for p in left if p.kind == "timed")]
+        for group in filter(None, groups):
             job = work.job(setting, [tasks[planned] for planned in group], stalls)
             report = self.runner.run(job)
             stalls = [stall for stall in report.stalls if not stall.hidden]

@@ -97,7 +97,8 @@ class Work:
         program = self.programs[file]
         if name in self.scripts[file].aliases or name in self.scripts[file].broken:
             return []
-        return names.near_misses(program, name, set(self.wanted[file]))
+        tests = {item.passed_to for item in self.assignment.items}
+        return names.near_misses(program, name, {*self.wanted[file], *tests})
 
     def place(self, file: str, line: int) -> str:
         return f"{file}, {self.programs[file].where(line)}"

@@ -5,6 +5,7 @@ Probes go into the sandbox, and comparisons into the students' kit, without the 
 
 import ast
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from grader.errors import RubricError
@@ -51,7 +52,7 @@ class Sources:
         wanted = [(m, word) for word in set(words) for m in self._trees if word in self._bound(m)]
         reached = [one for statements in self._reach(wanted).values() for one in statements]
         code = (one for one in reached if not isinstance(one, ast.Import | ast.ImportFrom))
-        return digest(*sorted(repr(_shape(statement)) for statement in code))
+        return digest(*sorted(map(_spelled, code)))
 
     def fingerprint_without_weights(self) -> str:
         """Name all of the rubric that a verdict can depend on."""
@@ -109,6 +110,7 @@ def _changed_names(statement: ast.stmt) -> set[str]:
     return {node.id for node in changed if isinstance(node, ast.Name)}
 
 
+@cache
 def _used_names(statement: ast.stmt) -> set[str]:
     """Return the globals that a statement reads. A local of the same name must not pull one in."""
     local: set[str] = set()
@@ -126,6 +128,11 @@ def _used_names(statement: ast.stmt) -> set[str]:
         elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
             used.add(f"{node.value.id}.{node.attr}")
     return {name for name in used if name.partition(".")[0] not in local}
+
+
+@cache
+def _spelled(statement: ast.stmt) -> str:
+    return repr(_shape(statement))
 
 
 def _shape(node: Any, ignored: set[str] | None = None) -> Any:

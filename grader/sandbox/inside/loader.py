@@ -144,6 +144,8 @@ class Loader:
         path = namespace["__file__"]
         defined: dict[str, Any] = {}
         body = tree.body if file in self.begin.mains else list(_with_guarded_imports(tree.body))
+        # An exported notebook may have lost the marks between its cells.
+        shows_all = file in self.begin.mains and not script.cell_starts
         for statement, is_shown in _statements(body, script.cell_starts):
             line, is_definition = statement.lineno, isinstance(statement, Definition)
             # A line of -1 stands for every statement that could take time.
@@ -155,7 +157,7 @@ class Loader:
             self.running[-1] = Progress(file, line)
             self.send(self.running[-1])
             try:
-                _execute(statement, path, namespace, is_shown)
+                _execute(statement, path, namespace, is_shown or shows_all)
             except MemoryError:
                 # What it built may still fill the memory, so the grader starts again without it.
                 self.send(Skipped(file, line, stop="memory"))

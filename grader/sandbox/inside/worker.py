@@ -99,7 +99,7 @@ class Worker:
         self.loader = Loader(begin, scratch, send)
         sys.meta_path.insert(0, self.loader)
         sys.path.insert(0, scratch)
-        self.folder = Folder(scratch)
+        self.folder = self.as_handed_in = Folder(scratch)
         self.called: tuple[str, str] | None = None
         """The function whose files may be lying in the folder."""
 
@@ -107,7 +107,9 @@ class Worker:
         with suppress(OSError):
             os.chdir(self.scratch)
         if isinstance(request, Replace):
-            self._turn_to(None)
+            # A result that was cached on the public data must not stand in for the hidden one.
+            self.as_handed_in.remove_new()
+            self.called = None
             write_tree(Path(self.scratch), request.files)
             importlib.invalidate_caches()
             self.loader.forget()
@@ -130,7 +132,7 @@ class Worker:
             for inputs in request.inputs:
                 self.send(self._call(request, inputs))
 
-    def _turn_to(self, function: tuple[str, str] | None) -> None:
+    def _turn_to(self, function: tuple[str, str]) -> None:
         if self.called not in (None, function):
             self.folder.remove_new()
         self.called = function
