@@ -249,7 +249,7 @@ def main() -> None:
     try:
         app(prog_name="grader")
     except (GraderError, OSError) as error:
-        from grader.commands.console import complain
+        from grader.reports.console import complain
 
         if isinstance(error, OSError) and error.strerror:
             complain(f"{error.strerror}: {error.filename or 'a file could not be written'}")

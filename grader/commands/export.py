@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from grader.commands.console import say
 from grader.errors import GraderError
 from grader.files import replace_file
 from grader.gradebook import cells
 from grader.gradebook.export import fill_gradebook
 from grader.record.folder import Record, without_collection
 from grader.record.publish import current_sheet, restand
+from grader.reports.console import say
 from grader.reports.feedback import feedback_cell, feedback_zip
 
 _ADVICE = {

@@ -4,10 +4,10 @@ import time
 from collections import Counter
 from statistics import median
 
-from grader.commands.console import say, show, track
 from grader.marking.disclosure import for_student
 from grader.marking.results import Results, StudentResult, plain
 from grader.pipeline.grading import Grading, Request
+from grader.reports.console import say, show, track
 from grader.reports.statistics import score
 from grader.reports.terminal import sheet_lines
 

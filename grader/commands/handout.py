@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from grader.cases.plan import make_plan
-from grader.commands.console import say
 from grader.files import replace_file
 from grader.gradescope.packing import autograder_zip
 from grader.judging.store import Store
 from grader.kit.making import kit_files, write_kit
 from grader.pipeline.engine import Engine
+from grader.reports.console import say
 from grader.rubric.course import load_rubric
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Confinement

@@ -3,9 +3,9 @@
 import shlex
 from pathlib import Path
 
-from grader.commands.console import say
 from grader.errors import GraderError
 from grader.files import read_tree, write_tree
+from grader.reports.console import say
 
 _EXAMPLE = Path(__file__).parents[1] / "example"
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.commands.console import say
 from grader.errors import GraderError
 from grader.gradebook.columns import read_marks
 from grader.gradebook.export import known
@@ -12,6 +11,7 @@ from grader.marking.decisions import Decision
 from grader.marking.results import Results, plain
 from grader.record.deciding import Wish, decide, find_part, find_student, user_name
 from grader.record.folder import Record, without_collection
+from grader.reports.console import say
 
 _USAGE = """Say what to decide, in one of these ways:
   grader mark A STUDENT PART MARKS [--comment TEXT]

@@ -6,8 +6,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from grader.commands.console import say
 from grader.record.deciding import user_name
+from grader.reports.console import say
 from grader.review.app import listen
 from grader.review.desk import Desk
 from grader.review.live import LiveRecord

@@ -3,8 +3,8 @@
 from decimal import Decimal
 from pathlib import Path
 
-from grader.commands.console import say, track
 from grader.record.folder import Record
+from grader.reports.console import say, track
 from grader.reports.tables import as_csv
 from grader.rubric.course import Course, load_rubric
 from grader.similarity.comparison import Comparison

@@ -4,10 +4,10 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 from grader.cases.plan import make_plan
-from grader.commands.console import say, track
 from grader.judging.store import Store
 from grader.pipeline.engine import Engine
 from grader.pipeline.parallel import default_jobs, in_parallel
+from grader.reports.console import say, track
 from grader.rubric.course import load_rubric
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Confinement

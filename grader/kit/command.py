@@ -58,8 +58,8 @@ def main(root: Path, arguments: list[str]) -> int:
     options.folder = options.folder or root
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with own_sandbox(root, options.only) as sandbox:
-        from grader.commands.console import complain
         from grader.kit.checker import Checker, load_kit
+        from grader.reports.console import complain
 
         try:
             checker = Checker(load_kit(root), sandbox)
@@ -78,8 +78,8 @@ def main(root: Path, arguments: list[str]) -> int:
 
 
 def _tell(checkup: "Checkup", options: argparse.Namespace) -> None:
-    from grader.commands.console import show
     from grader.kit.telling import checkup_lines
+    from grader.reports.console import show
 
     show(checkup_lines(checkup, show_hidden=options.hidden))
 
@@ -111,7 +111,7 @@ def _stamps(folder: Path) -> dict[Path, tuple[int, int]]:
 
 
 def _watch(checker: "Checker", options: argparse.Namespace) -> None:
-    from grader.commands.console import console, say
+    from grader.reports.console import console, say
 
     checked = None
     while True:

@@ -18,7 +18,6 @@ from grader.marking.marks import mark_parts
 from grader.marking.results import PartResult
 from grader.rubric.course import Rubric
 from grader.sandbox.host import Runner
-from grader.versions import versions as versions
 
 Say = Callable[[str], None]
 KIT_MARK = b"# Part of the checking kit."

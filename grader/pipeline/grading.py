@@ -18,7 +18,7 @@ from grader.marking.results import AttemptInfo, Outline, Results, StudentResult
 from grader.pipeline import classroom
 from grader.pipeline.classroom import ClassOptions, Entrant
 from grader.pipeline.counterexamples import add_counterexamples
-from grader.pipeline.engine import Engine, Say, mark, open_for, versions
+from grader.pipeline.engine import Engine, Say, mark, open_for
 from grader.pipeline.parallel import Track, Turns, default_jobs, in_parallel
 from grader.record.folder import ClassSettings, Record
 from grader.record.publish import publish, remove_sheets, write_sheets
@@ -26,6 +26,7 @@ from grader.reports.class_report import class_report
 from grader.rubric.course import load_rubric
 from grader.sandbox.host import Runner, Sandbox
 from grader.sandbox.protocol import Confinement
+from grader.versions import versions
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,11 @@
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from grader.errors import GraderError
-from grader.marking.decisions import Decisions
-from grader.marking.results import Results
-from grader.record.deciding import Wish, decide
+from grader.record.deciding import Wish, store
 from grader.record.folder import Record
 from grader.record.publish import publish
 from grader.review.snapshot import Graded, Snapshot
@@ -18,25 +15,6 @@ from grader.review.snapshot import Graded, Snapshot
 _POLL_SECONDS = 0.25
 _QUIET_SECONDS = 0.5
 Stamp = tuple[int, int, int] | None
-
-
-class _Stored(Exception):
-    """The decisions are on disk."""
-
-
-class _StoringOnly(Record):
-    """Gives `decide` the results from memory, and stops it before it publishes."""
-
-    def __init__(self, folder: Path, now: Callable[[], Snapshot]) -> None:
-        super().__init__(folder)
-        self._now = now
-
-    def results(self, assignment: str) -> Results:
-        return self._now().results()
-
-    def save_decisions(self, value: Decisions) -> None:
-        super().save_decisions(value)
-        raise _Stored
 
 
 class _Rehearsal(Record):
@@ -85,9 +63,9 @@ class LiveRecord:
     def decide(self, wishes: Callable[[Snapshot], Iterable[Wish]], by: str) -> Snapshot:
         """Store all the wishes or none. They are worked out while the record is locked."""
         self._decided_at = time.monotonic()
-        with suppress(_Stored):
-            record = _StoringOnly(self.record.folder, self.now)
-            decide(record, self.assignment, lambda _: wishes(self.now()), by)
+        with self.record.locked():
+            snapshot = self.now()
+            store(self.record, snapshot.results(), wishes(snapshot), by)
         return self.now()
 
     def catch_up(self) -> bool:
