@@ -2,6 +2,7 @@
 
 from grader.compare.base import Difference, Undecided
 from grader.compare.combine import after, each, either, same_type, text, unordered
+from grader.compare.printed import Score, lines_of, scores_in
 from grader.compare.values import close, equal
 from grader.rubric.assignment import Assignment, Late, Part
 from grader.rubric.criteria import avoids, fast, fixed, generated, scales, style, uses
@@ -24,6 +25,7 @@ __all__ = [
     "Part",
     "Quality",
     "Reading",
+    "Score",
     "Section",
     "Undecided",
     "after",
@@ -36,8 +38,10 @@ __all__ = [
     "fast",
     "fixed",
     "generated",
+    "lines_of",
     "same_type",
     "scales",
+    "scores_in",
     "style",
     "text",
     "unordered",

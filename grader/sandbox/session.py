@@ -130,6 +130,7 @@ class Session:
             if not chunk:
                 raise self._death()
             self._buffer += chunk
+            self.watch.heard()
             self._check()
 
     def _check(self) -> None:

@@ -42,6 +42,10 @@ class Watch:
         if total is not None:
             self._total, self._spent = total, 0.0
 
+    def heard(self) -> None:
+        """A process that is part way through a large reply waits for us, and is not idle."""
+        self._idle = 0.0
+
     def exact_cpu(self) -> float:
         """Return the CPU time of the process and its threads, as finely as the system keeps it."""
         with suppress(OSError, psutil.Error):

@@ -83,12 +83,21 @@ def near_misses(program: Program, wanted: str, mandated: set[str]) -> list[str]:
         for name in bound_names(statement)
     ]
     likeness = {name: _likeness(name, wanted) for name in [*(n.name for n in written), *lambdas]}
+    callers = {
+        own.name
+        for own in top.values()
+        if any(getattr(node, "id", "") == wanted for node in ast.walk(own))
+    }
     # A function that nothing else uses was written for some question, whatever it is called.
     found = [
         name
         for name in likeness.keys() - mandated - helpers
         if likeness[name] >= 0.7
-        or (wanted not in top and name in top and not re.match("_?(main|test|demo)", name))
+        or (
+            wanted not in top
+            and name in top.keys() - callers
+            and not re.match("_?(main|test|demo)", name)
+        )
     ]
     return sorted(found, key=lambda name: (-likeness[name], name))
 
