@@ -203,7 +203,8 @@ def test_a_kit_that_would_leak_or_fail_is_not_written(course, files, message):
 
 def test_a_public_comparison_travels_without_the_rest_of_the_rubric(course):
     rubric = RUBRIC.replace("marks=1, public", "compare=same, marks=1, public")
-    helpers = "SECRET = 'SECRET_42'\nSLACK = 0.5\ndef same(got, expected):\n    return abs(got - expected) < SLACK\n"
+    helpers = "SECRET = 'SECRET_42'\nSLACK = 0.5\n"
+    helpers += "def same(got, expected):\n    return (lambda SECRET: abs(SECRET))(got - expected) < SLACK\n"
     course.write({"rubrics/a.py": helpers + rubric})
     kit = course.root / "kit"
     assert course.run("handout", kit).returncode == 0

@@ -153,3 +153,26 @@ def test_cases_are_drawn_again_only_when_their_recipe_changes(course):
         )
         course.grade()
     assert len(course.said) == 3
+
+
+def test_strategies_that_differ_only_in_what_they_captured_get_their_own_cases(course):
+    upto = "def upto(n):\n    return st.integers(0, 10**6).map(lambda k: call(k % n))\n"
+    criteria = 'generated("Small", upto(10), marks=1), generated("Large", upto(1000), marks=2)'
+    course.write(
+        {
+            "rubrics/a.py": upto
+            + GENERATED.replace('generated("Doubles anything", st.integers(), marks=3)', criteria)
+        }
+    )
+    course.hand_in(small=RIGHT.replace("2 * x", "2 * min(x, 50)"))
+    assert course.grade()["small"].parts["Q1"].earned == 2
+    course.grade()
+    assert len(course.said) == 2, "each was drawn once"
+
+
+def test_adding_an_empty_string_to_a_comparison_judges_again(course):
+    rubric = RUBRIC.replace("marks=3))", 'marks=3), compare=lambda a, b: a in (b, "no"))')
+    course.hand_in(blank=RIGHT.replace("2 * x", "2 * x if x > 0 else ''"))
+    for accepted, earned in (('"no"', 1), ('"no", ""', 4)):
+        course.write({"rubrics/a.py": rubric.replace('"no"', accepted)})
+        assert course.grade()["blank"].parts["Q1"].earned == earned

@@ -363,7 +363,7 @@ def test_it_needs_no_namespaces(tmp_path):
 
 def test_without_fork_it_refuses_and_names_the_ways_out():
     with pytest.raises(GraderError, match=r"(?s)needs Linux.*WSL.*Dockerfile.*--unconfined"):
-        Sandbox(fork=False)
+        Sandbox(fork=False).start()
 
 
 def test_a_course_among_the_libraries_is_refused():

@@ -1,14 +1,14 @@
 """Generated cases, drawn once and stored as values, because a seed does not repeat them."""
 
-import re
 import zlib
 from collections.abc import Callable
 
 import msgspec
 
 from grader.cases.drawing import draw
+from grader.cases.recipe import recipe_of
 from grader.errors import GraderError, RubricError
-from grader.files import digest, replace_file
+from grader.files import replace_file
 from grader.rubric.course import Rubric, explain
 from grader.rubric.criteria import Cases
 
@@ -26,19 +26,21 @@ def frozen_calls(rubric: Rubric, say: Callable[[str], None]) -> dict[int, list[b
     """Return the calls of each generated check, by its `id`. Draw those that the file lacks."""
     path = rubric.course.data / FILE
     stored = _read(path.read_bytes(), str(path)) if path.exists() else _Stored(FORMAT)
+    # All before any drawing, which fills the caches of strategies that criteria may share.
+    recipes = [
+        (item, criterion, check, recipe_of(rubric.sources, check, public=criterion.public))
+        for item in rubric.assignment.items
+        for criterion in item.criteria
+        if isinstance(check := criterion.check, Cases) and check.strategy is not None
+    ]
     kept, calls = {}, {}
-    for item in rubric.assignment.items:
-        for criterion in item.criteria:
-            check = criterion.check
-            if not isinstance(check, Cases) or check.strategy is None:
-                continue
-            recipe = _recipe(rubric, check, public=criterion.public)
-            if recipe not in stored.sets:
-                drawn = _draw(rubric, check, recipe)
-                stored.sets[recipe] = zlib.compress(msgspec.msgpack.encode(drawn))
-                say(f"Drew {len(drawn)} new cases for {item.name}: {criterion.sentence}")
-            kept[recipe] = stored.sets[recipe]
-            calls[id(check)] = msgspec.msgpack.decode(zlib.decompress(kept[recipe]))
+    for item, criterion, check, recipe in recipes:
+        if recipe not in stored.sets:
+            drawn = _draw(rubric, check, recipe)
+            stored.sets[recipe] = zlib.compress(msgspec.msgpack.encode(drawn))
+            say(f"Drew {len(drawn)} new cases for {item.name}: {criterion.sentence}")
+        kept[recipe] = stored.sets[recipe]
+        calls[id(check)] = msgspec.msgpack.decode(zlib.decompress(kept[recipe]))
     if kept:
         replace_file(path, msgspec.msgpack.encode(_Stored(FORMAT, kept)), durable=True)
     return calls
@@ -56,14 +58,6 @@ def _read(data: bytes, name: str) -> _Stored:
     if stored.format > FORMAT:
         raise GraderError(f"{name} was written by a newer grader. Upgrade to use it.")
     return stored
-
-
-def _recipe(rubric: Rubric, check: Cases, *, public: bool) -> str:
-    """Name what the cases are drawn from: the strategy, and the rubric's code behind it."""
-    description = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(check.strategy))
-    code = rubric.sources.fingerprint(re.findall(r"[^\W\d]\w*", description))
-    # Public cases get a seed of their own, or they would give the hidden ones away.
-    return digest(description, code, str(check.count), str(public))
 
 
 def _draw(rubric: Rubric, check: Cases, recipe: str) -> list[bytes]:

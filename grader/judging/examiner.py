@@ -144,9 +144,18 @@ class Examiner:
         finding.behaviour = judge.behaviour(best)
         if any(outcome and outcome.kind != "missing" for outcome in ran.outcomes):
             for reading in readings:
-                for number, mistaken in enumerate(self.key.mistaken(planned, reading)):
-                    if mistaken and reading not in finding.mistakes and judge.matches(mistaken):
-                        finding.mistakes[reading] = number
+                is_wrong = not all(
+                    judge.meets(n, reading) for n in tested if not item.criteria[n].is_of_form
+                )
+                # A slip of form on top of a known mistake must not hide the mistake.
+                matching = (
+                    number
+                    for in_form_too in ([True, False] if is_wrong else [True])
+                    for number, mistaken in enumerate(self.key.mistaken(planned, reading))
+                    if mistaken and judge.matches(mistaken, in_form_too=in_form_too)
+                )
+                if (mistake := next(matching, None)) is not None:
+                    finding.mistakes[reading] = mistake
         return finding
 
     def _answer(self, planned: Planned, work: Work, ran: Ran) -> Finding:

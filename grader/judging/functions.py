@@ -1,6 +1,7 @@
 """Verdicts on a function, from the outcomes of all its cases."""
 
 import math
+import re
 from typing import Any
 
 from msgspec import msgpack
@@ -14,7 +15,7 @@ from grader.judging.wording import EXCUSES
 from grader.judging.work import Work
 from grader.rubric.criteria import Cases, Criterion, Speed
 from grader.sandbox.protocol import Outcome
-from grader.source.names import definitions
+from grader.source.names import definitions, is_stub
 from grader.values.codec import pack, unpack
 from grader.values.kinds import is_array, is_frame, is_series
 from grader.values.show import clip
@@ -89,10 +90,20 @@ class FunctionJudge:
         shown = evidence(
             self.work, self.item, call, outcome, reference, difference.detail, public=public
         )
+        if self._lacks_a_default(outcome):
+            return Verdict("person", "It requires an argument that the question leaves out.", shown)
         is_limit = outcome.kind in {"time", "memory"} and isinstance(criterion.check, Cases)
         if is_limit and self._may_only_be_slow(case, criterion, reading):
             return Verdict("person", f"It is right on smaller cases. {difference.summary}", shown)
         return verdict_on(self.work, self.item, outcome, difference, shown)
+
+    def _lacks_a_default(self, outcome: Outcome) -> bool:
+        """The call never entered the student's code, so nothing is known of whether that is right."""
+        raised, own = outcome.raised, definitions(self.work.programs[self.item.file])
+        if not raised or self.work.own_frames(raised.frames):
+            return False
+        named = re.match(r"(\w+)\(\) missing \d+ required", raised.message)
+        return bool(named and named[1] in own and not is_stub(own[named[1]]))
 
     def _may_only_be_slow(self, case: int, criterion: Criterion, reading: int) -> bool:
         """Tell a function that is right but slow from one that never ends."""
@@ -194,7 +205,7 @@ class FunctionJudge:
         )
         return "It only returns its own input." if all(echoes) else ""
 
-    def matches(self, mistaken: list[Outcome | None]) -> bool:
+    def matches(self, mistaken: list[Outcome | None], *, in_form_too: bool) -> bool:
         """Tell whether the student's results are those of a known mistake, case by case."""
         for case, (mine, theirs) in enumerate(zip(self.outcomes, mistaken, strict=True)):
             if mine is None or theirs is None or mine.kind != theirs.kind:
@@ -202,15 +213,17 @@ class FunctionJudge:
             if mine.raised and theirs.raised and mine.raised.kinds[:1] != theirs.raised.kinds[:1]:
                 return False
             if mine.kind == "returned" and not is_same(self.item, mine, theirs):
-                if not self._agrees(case, mine, theirs):
+                if not self._agrees(case, mine, theirs, in_form_too):
                     return False
         return True
 
-    def _agrees(self, case: int, mine: Outcome, theirs: Outcome) -> bool:
+    def _agrees(self, case: int, mine: Outcome, theirs: Outcome, in_form_too: bool) -> bool:
         call = self.planned.call(case)
         call = type(call)(call.args, call.kwargs, call.files)
         for number in self.planned.cases[case].groups:
-            comparison = self.item.comparison(self.item.criteria[number])
+            criterion = self.item.criteria[number]
+            is_ignored = criterion.is_of_form and not in_form_too
+            comparison = self.item.compare if is_ignored else self.item.comparison(criterion)
             try:
                 # Where a comparison goes by the call alone, wrong in the same words is the best match.
                 own = differ(self.item, comparison, call, theirs, theirs)

@@ -92,6 +92,12 @@ def _values(engine: Engine) -> Iterator[tuple[bytes, str]]:
             yield content, f"the hidden file {name}"
     public = b"".join(case.inputs for one in plan.planned for case in one.cases if case.public)
     public += b"".join(course.public_data.values())
+    public_code = b"".join(
+        repr(Call.unpacked(case.inputs).args).encode()
+        for one in plan.planned
+        for case in one.cases
+        if case.public
+    )
     shared = {
         number_of(engine.key.expected(one).readings[0][0])
         for one in plan.planned
@@ -105,8 +111,15 @@ def _values(engine: Engine) -> Iterator[tuple[bytes, str]]:
                 for arg in Call.unpacked(case.inputs).args
                 if isinstance(arg, str)
             ]
+            # As source, too: a comparison may have drawn a table of the rubric's along with it.
+            spelled = (
+                repr(arg).encode()
+                for arg in Call.unpacked(case.inputs).args
+                if isinstance(arg, list | dict)
+            )
             for value in [
                 case.inputs,
+                *(code for code in spelled if code not in public_code),
                 *(text for text in texts if len(text) >= 2 * _SHORTEST_VALUE),
             ]:
                 if len(value) >= _SHORTEST_VALUE and value not in public:

@@ -110,7 +110,11 @@ class _Weigher:
             barred = self._bar(planned, criterion, part, credit) if criterion.marks else None
             is_replaced = barred and (own.state != "fail" or own.share or credit)
             verdict = barred if barred and is_replaced else own
-            earned = _earned(criterion, verdict, credit if cases and not barred else Decimal(0))
+            earned = _earned(
+                criterion,
+                verdict,
+                credit if cases and not barred and not criterion.is_of_form else Decimal(0),
+            )
             criteria.append(
                 CriterionResult(
                     criterion.sentence,

@@ -37,35 +37,41 @@ class _Case:
     result: ItemResult
 
 
-def add_counterexamples(
-    engine: Engine,
-    sandbox: Sandbox,
-    record: Record,
-    students: list[StudentResult],
-    parts: list[str],
-    jobs: int,
-    track: Track[Any],
-) -> set[str]:
-    """Fill in the results, and return the students who got one."""
-    groups: dict[tuple[Planned, str], list[_Case]] = defaultdict(list)
+Groups = dict[tuple[Planned, str], list[_Case]]
+
+
+def _key(engine: Engine, planned: Planned, student: StudentResult) -> str:
+    return digest("example", engine.examiner.finding_key(student.work, planned))
+
+
+def recall_counterexamples(
+    engine: Engine, students: list[StudentResult], parts: list[str]
+) -> Groups:
+    """Fill in those that are stored. Return the wrong functions that have yet to be searched."""
+    groups: Groups = defaultdict(list)
     for part in parts:
         items = [planned for planned in engine.plan.planned if planned.part == part]
-        for student in students:
-            for planned, result in (
-                zip(items, student.parts[part].items, strict=True) if student.parts else ()
-            ):
-                if planned.kind == "call" and _failed(planned, result):
+        for student in (student for student in students if student.parts):
+            for planned, result in zip(items, student.parts[part].items, strict=True):
+                if planned.kind != "call" or not _failed(planned, result):
+                    continue
+                if sought := engine.outcomes.store.get(_key(engine, planned, student), _Sought):
+                    result.counterexample = sought.example
+                else:
                     groups[planned, result.group].append(_Case(student, result))
+    return groups
+
+
+def seek_counterexamples(
+    engine: Engine, sandbox: Sandbox, record: Record, groups: Groups, jobs: int, track: Track[Any]
+) -> set[str]:
+    """Fill in the results, and return the students who got one."""
     finder = _Finder(engine, sandbox, record)
     done = in_parallel(lambda key: finder.for_group(key[0], groups[key]), list(groups), jobs)
-    for _ in track(done, "Seeking counterexamples", len(groups)) if groups else ():
+    for _ in track(done, "Seeking counterexamples", len(groups)):
         pass
-    return {
-        case.student.student
-        for cases in groups.values()
-        for case in cases
-        if case.result.counterexample
-    }
+    cases = (case for group in groups.values() for case in group)
+    return {case.student.student for case in cases if case.result.counterexample}
 
 
 def _failed(planned: Planned, result: ItemResult) -> list[Criterion]:
@@ -95,7 +101,7 @@ class _Finder:
     def for_group(self, planned: Planned, cases: list[_Case]) -> None:
         candidates: list[tuple[Criterion, Call]] | None = None
         for case in cases:
-            key = digest("example", self.engine.examiner.finding_key(case.student.work, planned))
+            key = _key(self.engine, planned, case.student)
             sought = self.store.get(key, _Sought)
             if sought is None:
                 aliases = {

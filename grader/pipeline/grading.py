@@ -1,5 +1,6 @@
 """`grader grade`: from a download to the record."""
 
+import threading
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any
 
 from grader.cases.plan import make_plan
 from grader.errors import GraderError
+from grader.files import read_tree
 from grader.gradebook.export import known
 from grader.intake.download import FOLDERS, read_download
 from grader.judging.store import Store
@@ -17,16 +19,22 @@ from grader.marking.marks import outline_of
 from grader.marking.results import AttemptInfo, Outline, Results, StudentResult
 from grader.pipeline import classroom
 from grader.pipeline.classroom import ClassOptions, Entrant
-from grader.pipeline.counterexamples import add_counterexamples
+from grader.pipeline.counterexamples import recall_counterexamples, seek_counterexamples
 from grader.pipeline.engine import Engine, Say, mark, open_for
 from grader.pipeline.parallel import Track, Turns, default_jobs, in_parallel
 from grader.record.folder import ClassSettings, Record
 from grader.record.publish import publish, remove_sheets, write_sheets
 from grader.reports.class_report import class_report
-from grader.rubric.course import load_rubric
+from grader.rubric.course import Course, load_rubric
+from grader.rubric.items import CODE_SUFFIXES
 from grader.sandbox.host import Runner, Sandbox
 from grader.sandbox.protocol import Confinement
+from grader.source.names import imported_modules
+from grader.source.program import Unreadable
+from grader.source.reading import read_program
 from grader.versions import versions
+
+_STORE = "outcomes.sqlite"
 
 
 @dataclass(frozen=True)
@@ -48,22 +56,39 @@ def _untracked(items: Iterable[Any], title: str, count: int) -> Iterable[Any]:
     return items
 
 
+def _warm(sandbox: Sandbox, course: Course) -> None:
+    with suppress(Unreadable, OSError):  # The run itself says what is wrong with a reference.
+        code = [
+            data
+            for name, data in read_tree(course.reference).items()
+            if name.endswith(CODE_SUFFIXES)
+        ]
+        sandbox.warm({name for data in code for name in imported_modules(read_program(data))})
+
+
 class Grading:
     def __init__(self, request: Request, say: Say, track: Track[Any] = _untracked) -> None:
         self.request, self.say, self.track = request, say, track
         self.record = Record(request.out)
-        self.rubric = load_rubric(request.course, request.assignment)
-        self.plan = make_plan(self.rubric, say)
-        self.parts = self.plan.parts(request.only)
         self.jobs = request.jobs or default_jobs()
         self.graded: list[StudentResult] = []
         self._turns = Turns()
 
     def run(self) -> Results:
-        with self.record.grading(self.say):
-            return self._run()
+        request = self.request
+        course = Course(request.course, request.assignment)
+        course.rubric_files()  # Refuses an unknown assignment before anything starts.
+        with Sandbox(request.confinement, [request.course, request.out]) as sandbox:
+            if not request.scheduler and (request.fresh or not (request.out / _STORE).exists()):
+                # Everything will run, so the libraries load there while the rubric loads here.
+                threading.Thread(target=_warm, args=[sandbox, course], daemon=True).start()
+            self.rubric = load_rubric(request.course, request.assignment)
+            self.plan = make_plan(self.rubric, self.say)
+            self.parts = self.plan.parts(request.only)
+            with self.record.grading(self.say):
+                return self._run(sandbox)
 
-    def _run(self) -> Results:
+    def _run(self, sandbox: Sandbox) -> Results:
         request = self.request
         before = self.record.previous_results(request.assignment)
         settings = self.record.settings()
@@ -72,10 +97,8 @@ class Grading:
         everyone = self._entrants(sources, before, settings)
         chosen = self._chosen(everyone)
         choices = self.record.decisions().current()
+        sandbox.protect(map(Path, sources))
         with ExitStack() as stack:
-            sandbox = Sandbox(
-                request.confinement, [request.course, request.out, *map(Path, sources)]
-            )
             engine = self._engine(stack, sandbox)
             done = in_parallel(
                 lambda one: self._grade(engine, one, shared(choices, one.team or [one.known.id])),
@@ -83,14 +106,14 @@ class Grading:
                 self.jobs,
             )
             self.graded = list(self.track(done, "Grading", len(chosen)))
+            is_shown = (settings.feedback or self.plan.assignment.feedback) == "counterexamples"
+            unsought = recall_counterexamples(engine, self.graded, self.parts) if is_shown else {}
             results = self._save(settings, sources, everyone)
             # Only now, so that the marks are safe and nobody waits for them.
-            if results.assignment.feedback == "counterexamples":
-                with self._local_only():
-                    if found := add_counterexamples(
-                        engine, sandbox, self.record, self.graded, self.parts, self.jobs, self.track
-                    ):
-                        results = self._save_counterexamples(found)
+            with self._local_only():
+                arguments = engine, sandbox, self.record, unsought, self.jobs, self.track
+                if unsought and (found := seek_counterexamples(*arguments)):
+                    results = self._save_counterexamples(found)
         with self.record.locked():
             self.record.write("report.html", class_report(results, before))
         return results
@@ -102,11 +125,11 @@ class Grading:
     def _engine(self, stack: ExitStack, sandbox: Sandbox) -> Engine:
         request = self.request
         request.out.mkdir(parents=True, exist_ok=True)
-        path = request.out / "outcomes.sqlite"
+        path = request.out / _STORE
         store = stack.enter_context(Store(path, fresh=request.fresh))
         if request.fresh and not request.only and not request.students:
             store.clear()
-        runner: Runner = stack.enter_context(sandbox)
+        runner: Runner = sandbox
         if request.scheduler:
             from grader.sandbox.cluster import Cluster
 

@@ -82,6 +82,11 @@ class Criterion:
     needs: tuple[str, ...] = ()
     forfeits: Literal["", "function", "part"] = ""
 
+    @property
+    def is_of_form(self) -> bool:
+        """Whether it looks at how a result is given, apart from whether it is right."""
+        return self.minor and getattr(self.check, "compare", None) is not None
+
     def __post_init__(self) -> None:
         require(
             isinstance(self.sentence, str) and self.sentence.strip(),

@@ -4,6 +4,7 @@ Probes go into the sandbox, and comparisons into the students' kit, without the 
 """
 
 import ast
+import symtable
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -113,21 +114,20 @@ def _changed_names(statement: ast.stmt) -> set[str]:
 @cache
 def _used_names(statement: ast.stmt) -> set[str]:
     """Return the globals that a statement reads. A local of the same name must not pull one in."""
-    local: set[str] = set()
-    if isinstance(statement, ast.FunctionDef):
-        local = {node.arg for node in ast.walk(statement.args) if isinstance(node, ast.arg)}
-        local.update(*map(bound_names, statement.body))
-        defaults = ast.walk(statement.args)
-        local -= {node.id for node in defaults if isinstance(node, ast.Name)}
-    used = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Global):
-            local -= set(node.names)
-        elif isinstance(node, ast.Name):
-            used.add(node.id)
-        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-            used.add(f"{node.value.id}.{node.attr}")
-    return {name for name in used if name.partition(".")[0] not in local}
+    used, scopes = set(), [symtable.symtable(ast.unparse(statement), "<rubric>", "exec")]
+    while scopes:
+        scope = scopes.pop()
+        scopes += scope.get_children()
+        is_class = scope.get_type() == "class"  # Its body may read a global and then rebind it.
+        symbols = (one for one in scope.get_symbols() if one.is_referenced())
+        used |= {one.get_name() for one in symbols if one.is_global() or is_class}
+    return used | {
+        f"{node.value.id}.{node.attr}"
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Attribute)
+        and isinstance(node.value, ast.Name)
+        and node.value.id in used
+    }
 
 
 @cache
@@ -144,7 +144,10 @@ def _shape(node: Any, ignored: set[str] | None = None) -> Any:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return None
     if isinstance(node, ast.Constant):
-        return repr(node.value) if node.value != "" else None
+        return repr(node.value)
+    if isinstance(node, ast.JoinedStr):  # Some versions of Python put empty pieces in an f-string.
+        pieces = [one for one in node.values if getattr(one, "value", None) != ""]
+        return ["JoinedStr", ("values", _shape(pieces, ignored))]
     if ignored and isinstance(node, ast.Call) and getattr(node.func, "id", "") in _WEIGHED:
         keywords = [keyword for keyword in node.keywords if keyword.arg not in ignored]
         return _shape([node.func, node.args, keywords], ignored)

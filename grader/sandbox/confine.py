@@ -16,7 +16,6 @@ from grader.sandbox.protocol import Confinement, Spawn
 NOBODY = 65534
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _CAPABILITIES_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
-_LAST_RESORT_CPU_SECONDS = 6 * 3600
 _LAST_RESORT_TASKS = 2000
 
 
@@ -65,7 +64,6 @@ def _limit_resources(memory_mb: int) -> None:
         (resource.RLIMIT_AS, mapped + memory_mb * 2**20),
         (resource.RLIMIT_FSIZE, MAX_DISK_MB * 2**20),
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
-        (resource.RLIMIT_CPU, _LAST_RESORT_CPU_SECONDS),
         (resource.RLIMIT_CORE, 0),
     ):
         hard = resource.getrlimit(what)[1]

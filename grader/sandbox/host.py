@@ -54,9 +54,12 @@ class Sandbox:
         self._failure: SandboxError | None = None
         self._root = ""
         if confinement != "none" and not fork:
-            raise GraderError(f"The sandbox needs Linux.\n{_WAYS_OUT}")
-        if confinement == "landlock":
-            _refuse_if_readable(protected)
+            self._failure = SandboxError(f"The sandbox needs Linux.\n{_WAYS_OUT}")
+        self.protect(protected)
+
+    def protect(self, folders: Iterable[Path]) -> None:
+        if self.confinement == "landlock":
+            _refuse_if_readable(folders)
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +68,8 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
-        self._failure = SandboxError("The sandbox was closed.")
+        with self._lock:  # Another thread may be starting it.
+            self._failure = SandboxError("The sandbox was closed.")
         if self._launcher:
             self._launcher.close()
             places.remove_folder(self._root)
@@ -73,9 +77,9 @@ class Sandbox:
     def run(self, job: Job) -> Report:
         return self.prepare(job).finish()
 
-    def warm(self, imports: list[str]) -> None:
+    def warm(self, imports: Iterable[str]) -> None:
         """Load libraries ahead of the first job. A failure is left for that job to report."""
-        setting = Setting({}, {}, imports, [], [], "", 1, 256)
+        setting = Setting({}, {}, _preloadable(imports), [], [], "", 1, 256)
         with suppress(SandboxError, OSError):
             if self._fork:
                 self.prepare(Job(setting, {}, {}, [])).open().close()
@@ -83,11 +87,9 @@ class Sandbox:
     def prepare(self, job: Job) -> Run:
         self.start()
         wanted = {name for script in job.scripts.values() for name in script.imports}
-        wanted |= {_BRINGS[name] for name in wanted & _BRINGS.keys()}
-        common = sorted(name for name in wanted if _SAFE_TO_PRELOAD.fullmatch(name))[:200]
-        return Run(job, self._open, [*job.setting.imports, *common])
+        return Run(job, self._open, [*job.setting.imports, *_preloadable(wanted)])
 
-    def start(self, imports: list[str] | None = None) -> None:
+    def start(self) -> None:
         """Start the warm process, and prove that its forks are confined."""
         with self._lock:
             if self._failure:
@@ -103,7 +105,7 @@ class Sandbox:
             if self.confinement == "none":
                 return
             try:
-                prove_confinement(lambda job: Run(job, self._open, imports or []), self._root)
+                prove_confinement(lambda job: Run(job, self._open, []), self._root)
             except SandboxError as error:
                 self._failure = SandboxError(
                     f"This machine cannot confine code. {error}\n{_WAYS_OUT}"
@@ -116,6 +118,12 @@ class Sandbox:
         if self._failure or not self._launcher:
             raise self._failure or SandboxError("The sandbox has not started.")
         return Session(self._launcher, self._root, spawn, given, note)
+
+
+def _preloadable(imports: Iterable[str]) -> list[str]:
+    wanted = set(imports)
+    wanted |= {_BRINGS[name] for name in wanted & _BRINGS.keys()}
+    return sorted(name for name in wanted if _SAFE_TO_PRELOAD.fullmatch(name))[:200]
 
 
 def _refuse_if_readable(protected: Iterable[Path]) -> None:

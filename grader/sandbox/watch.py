@@ -80,7 +80,15 @@ class Watch:
 
     def _members(self) -> list[psutil.Process]:
         process = psutil.Process(self._pid)
-        return [process, *process.children(recursive=True)]
+        if not self._is_capped:
+            return [process, *process.children(recursive=True)]
+        # A fork leads a group that its children cannot leave, and asking that is far quicker.
+        members = [process]
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if pid != self._pid and os.getpgid(pid) == self._pid:
+                    members.append(psutil.Process(pid))
+        return members
 
     def _check_time(self, cpu: float, interval: float, is_runnable: bool) -> None:
         used, self._cpu_at_poll = max(cpu - self._cpu_at_poll, 0), cpu

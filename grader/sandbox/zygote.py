@@ -92,6 +92,7 @@ def _become_sandbox(channel: socket.socket, confiner: Confiner, spawn: Spawn) ->
             channel.sendall(framed(Done(str(error))))
         else:
             gc.enable()
+            gc.set_threshold(10_000)
             worker.serve(channel, spawn.scratch)
     finally:
         os._exit(0)

@@ -36,6 +36,11 @@ def sample_faults(engine: Engine, folder: Path) -> Iterator[str]:
         stated = tomllib.loads(text_of(path.read_bytes()), parse_float=Decimal).get("marks", {})
     except tomllib.TOMLDecodeError as error:
         raise RubricError(f"{path}: {error}") from error
+    is_table = isinstance(stated, dict)
+    if not is_table or not all(
+        isinstance(one, int | Decimal) or one == UNDECIDED for one in stated.values()
+    ):
+        raise RubricError(f'{path}: under [marks], give each part a number or "{UNDECIDED}".')
     if unknown := stated.keys() - {part.id for part in parts}:
         raise RubricError(f"{path} gives marks for {', '.join(sorted(unknown))}, which is no part.")
     submission = open_folder(engine, folder)

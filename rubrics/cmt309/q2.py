@@ -33,14 +33,26 @@ LABELS = equal(any_container=True)
 
 def same_test(got, expected, call):
     """The pair in either order, and the p-value relatively, however small it is."""
+    if isinstance(got, tuple | list) and len(got) == 2 and isinstance(got[0], tuple | list):
+        got = *got[0], got[1]
     if difference := each(anything, anything, anything)(got, expected, call):
         return difference
     *pair, p_value = got
-    if difference := unordered(equal())(pair, expected[:2], call):
+    if difference := unordered(equal(flat=True))(pair, expected[:2], call):
         return Difference("The pair is not the most significant one.", difference.detail)
     if difference := RELATIVELY(p_value, expected[2]):
         return Difference("The pair is right, but not its p-value.", difference.detail)
     return None
+
+
+def triple_form(got, expected):
+    if (
+        isinstance(got, tuple)
+        and len(got) == 3
+        and all(isinstance(one, int | float) for one in got)
+    ):
+        return None
+    return Difference("The result is not a tuple of three numbers.")
 
 
 def anything(got, expected):
@@ -66,7 +78,13 @@ def ridge_form(got, expected):
 def same_selection(got, expected, call):
     if difference := each(anything, anything)(got, expected, call):
         return difference
-    if difference := LABELS(got[1], expected[1]):
+    # A set has lost the order, which the matrix still shows.
+    labels = (
+        unordered(equal())(got[1], expected[1], call)
+        if isinstance(got[1], set)
+        else LABELS(got[1], expected[1])
+    )
+    if difference := labels:
         return Difference("The names that it returns are not the right ones.", difference.detail)
     if difference := VALUES(got[0], expected[0]):
         return Difference(
@@ -133,7 +151,7 @@ Q2A = Part(
             minor=True,
         ),
         fixed(
-            "Returns a tuple", call(SCORES), marks=0.5, public=True, compare=same_type(), minor=True
+            "Returns a tuple", call(SCORES), marks=0.5, public=True, compare=triple_form, minor=True
         ),
         compare=same_test,
         mistakes=[
@@ -163,7 +181,7 @@ Q2A = Part(
             call(*GROUPS),
             marks=0.5,
             public=True,
-            compare=same_type(),
+            compare=triple_form,
             minor=True,
         ),
         compare=same_test,
@@ -220,9 +238,27 @@ Q2B = Part(
             "Uses no solver from SciPy, statsmodels or scikit-learn",
             *("scipy.linalg", "scipy.optimize", "scipy.sparse.linalg", "scipy.stats.linregress"),
             *("sklearn.linear_model", "sklearn.kernel_ridge", "statsmodels.regression"),
-            *("statsmodels.formula", "statsmodels.api.formula", "OLS", "WLS", "GLS", "GLM", "RLM"),
+            *(
+                "statsmodels.formula",
+                "statsmodels.api.formula",
+                "statsmodels.tools.tools.pinv_extended",
+                "statsmodels.api.tools.tools.pinv_extended",
+                "OLS",
+                "WLS",
+                "GLS",
+                "GLM",
+                "RLM",
+            ),
             allow=[
-                f"scipy.linalg.{name}" for name in ("block_diag", "norm", "circulant", "toeplitz")
+                f"scipy.linalg.{name}"
+                for name in (
+                    "LinAlgError",
+                    "LinAlgWarning",
+                    "block_diag",
+                    "norm",
+                    "circulant",
+                    "toeplitz",
+                )
             ],
             forfeits="part",
         ),

@@ -207,17 +207,23 @@ def real_paired(name):
     from sklearn import datasets
 
     if name == "wine":
-        return call(datasets.load_wine().data[:25, [2, 5, 6, 11]])
-    if name == "linnerud":
-        return call(datasets.load_linnerud().data[:, [1, 2]])
-    return call(datasets.load_iris().data[100:120, [0, 2]])
+        X = datasets.load_wine().data[:12, [2, 5, 6, 11]]
+    elif name == "linnerud":
+        X = datasets.load_linnerud().data[:, [1, 2]]
+    else:
+        X = datasets.load_iris().data[100:108, [0, 2]]
+    assert has_clear_winner(paired_p_values(X), 1e-7, 1), name
+    return call(X)
 
 
 def real_independent(column):
     from sklearn import datasets
 
     X, kinds = datasets.load_wine(return_X_y=True)
-    return call(*(X[kinds == kind, column][: 10 + 3 * kind] for kind in range(3)))
+    groups = [X[kinds == kind, column][: 10 + 3 * kind] for kind in range(3)]
+    for pooled in (True, False):
+        assert has_clear_winner(independent_p_values(groups, pooled=pooled), 1e-7, 1), column
+    return call(*groups)
 
 
 def real_ridge(name):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from grader.compare.printed import lines_of
+from grader import lines_of
 
 
 @dataclass

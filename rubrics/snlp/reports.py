@@ -7,8 +7,7 @@ import re
 from collections import Counter
 from itertools import groupby
 
-from grader import Difference, Undecided
-from grader.compare.printed import lines_of, scores_in
+from grader import Difference, Undecided, lines_of, scores_in
 
 from .models import ON_MODEL, ON_STAND_IN
 from .pairs import codes_in, read_pairs
