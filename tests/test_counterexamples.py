@@ -10,7 +10,7 @@ import pytest
 from support import Course
 
 from grader.judging.search import Search
-from grader.pipeline import grading
+from grader.pipeline import counterexamples, grading
 from grader.pipeline.classroom import ClassOptions
 from grader.reports.snippet import compact
 from grader.values.show import show
@@ -72,14 +72,14 @@ def note_searches(patch):
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"), **WORK)
-    add = grading.add_counterexamples
+    add = grading.seek_counterexamples
 
     def add_after_the_marks(*args):
         course.marks_before = course.marks()
         return add(*args)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(grading, "add_counterexamples", add_after_the_marks)
+        patch.setattr(grading, "seek_counterexamples", add_after_the_marks)
         course.results = course.grade()
     return course
 
@@ -157,6 +157,9 @@ def test_one_search_serves_a_group_and_none_is_made_without_need(tmp_path, monke
     # A public case of one value already shows the fault of "raises".
     students = {name: WORK[name] for name in ("right", "two", "two-again", "raises")}
     course, searches = new_course(tmp_path, **students), note_searches(monkeypatch)
+    # The search's budgets are in CPU time, which a test must not depend on.
+    monkeypatch.setattr(counterexamples, "_SIMPLEST_SECONDS", 20)
+    monkeypatch.setattr(counterexamples, "SEARCH_SECONDS", 60)
     first = course.grade()
     assert searches == ["total"]
     assert item(first, "two").counterexample == item(first, "two-again").counterexample

@@ -41,9 +41,9 @@ CASES = {
         0,
         {SOLVE: "sm.tools.tools.pinv_extended(design.T @ design + penalty)[0] @ design.T @ y"},
     ),
-    "names as a set": (
+    "names as a set, which the chain cannot use": (
         "Q2c",
-        14.75,
+        12.75,
         {"[names[column] for column in kept]": "{names[column] for column in kept}"},
     ),
     "defaults left out": ("Q2c", None, {"float = 0.05": "float", "| None = None": "| None"}),

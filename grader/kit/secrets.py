@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from grader.judging.answers import number_of
 from grader.pipeline.engine import Engine
-from grader.rubric.items import Answer
+from grader.rubric.items import CODE_SUFFIXES, Answer
 from grader.source.names import bound_names, definitions
 from grader.source.program import Unreadable, parse
 from grader.source.reading import read_program
@@ -53,10 +53,12 @@ def _code(engine: Engine, starter: dict[str, bytes]) -> Iterator[tuple[str, set[
     assignment, given = engine.plan.assignment, set[str]()
     for name, content in (starter | engine.rubric.course.public_data).items():
         with suppress(Unreadable):
-            if name.endswith((".py", ".ipynb")):
+            if name.endswith(CODE_SUFFIXES):
                 given |= definitions(read_program(content)).keys()
     answers = {item.name for item in assignment.items if isinstance(item, Answer)}
-    for file, program in engine.reference.work.programs.items():
+    reference = engine.reference.submission.files
+    for file in (file for file in reference if file.endswith(CODE_SUFFIXES)):
+        program = read_program(reference[file])
         mandated = assignment.functions().get(file, [])
         for name, node in definitions(program).items():
             if name in mandated or name not in given:

@@ -47,7 +47,6 @@ def toy_distance(name, rows):
         f"Is the distance between {rows}",
         marks=0.5,
         rel=REL,
-        public=True,
         needs="dice",
         mistakes=[similarity],
     )

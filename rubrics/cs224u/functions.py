@@ -83,10 +83,8 @@ DICE = [
         FILE,
         "dice",
         # The answers need every main criterion of `dice`, so the one with marks is minor.
-        fixed("Runs without an error", PAIR, marks=0, public=True, compare=anything),
-        fixed(
-            "Leaves its arguments unchanged", PAIR, marks=0.1, public=True, minor=True, needs="dice"
-        ),
+        fixed("Runs without an error", PAIR, marks=0, compare=anything),
+        fixed("Leaves its arguments unchanged", PAIR, marks=0.1, minor=True, needs="dice"),
         probe=arguments_after_dice,
         compare=unchanged,
         passed_to="test_dice_implementation",
@@ -137,7 +135,7 @@ TTEST = [
     Function(
         FILE,
         "ttest",
-        fixed("Leaves its argument unchanged", call(SQUARE), marks=0.1, public=True, needs="ttest"),
+        fixed("Leaves its argument unchanged", call(SQUARE), marks=0.1, needs="ttest"),
         probe=argument_after_ttest,
         compare=unchanged,
         passed_to="test_ttest_implementation",
