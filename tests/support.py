@@ -33,6 +33,13 @@ def double(x):
 def total(values):
     return sum(values)
 """
+# Stands for a kernel without Landlock, by refusing that one system call to the whole run.
+WITHOUT_LANDLOCK = """
+import errno, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
+rules.load()
+"""
 
 
 def as_bytes(files):

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from distributed import Client
-from support import RIGHT
+from support import RIGHT, WITHOUT_LANDLOCK
 
 from grader.errors import GraderError
 from grader.pipeline.grading import Grading, Request
@@ -99,3 +99,12 @@ def test_a_worker_with_other_libraries_is_refused(course, start, address, tmp_pa
     with pytest.raises(GraderError, match=r"No worker is fit to grade: numpy is 1\.0"):
         course.grade(scheduler=address)
     assert not (course.out / "marks.csv").exists()
+
+
+def test_a_worker_without_confinement_is_refused(course, start, address, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/sitecustomize.py").write_text(WITHOUT_LANDLOCK)
+    workers(start, address, {"PYTHONPATH": str(tmp_path / "other")})
+    course.hand_in(one=RIGHT)
+    with pytest.raises(GraderError, match="No worker is fit to grade: This machine cannot confine"):
+        course.grade(scheduler=address)

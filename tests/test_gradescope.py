@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import RIGHT, RUBRIC, Course
+from support import RIGHT, RUBRIC, WITHOUT_LANDLOCK, Course
 
 pytestmark = pytest.mark.xdist_group("gradescope")
 
@@ -30,14 +30,7 @@ def total(values):
         raise ValueError(values)
     return sum(values)
 """
-# Stands for a kernel without Landlock, by refusing that one system call to the whole run.
-WITHOUT_LANDLOCK = """
-import errno, os, sys, pyseccomp
-rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
-rules.load()
-os.execv(sys.argv[1], sys.argv[1:])
-"""
+THEN_RUN = "import os, sys; os.execv(sys.argv[1], sys.argv[1:])"
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +69,7 @@ def submit(root, work, *, landlock=True, **variables):
     (root / "submission").mkdir()
     if work:
         (root / "submission/work.py").write_text(work)
-    command = [] if landlock else [sys.executable, "-c", WITHOUT_LANDLOCK]
+    command = [] if landlock else [sys.executable, "-c", WITHOUT_LANDLOCK + THEN_RUN]
     done = subprocess.run(
         [*command, root / "run_autograder"],
         cwd=root,

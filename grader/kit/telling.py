@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from grader.kit.checker import Checkup
-from grader.marking.results import ItemResult
+from grader.marking.results import CriterionResult, ItemResult
 from grader.reports.terminal import item_lines, line
 
 
 def _is_unwritten(item: ItemResult) -> bool:
     tried = [one.evidence for one in item.criteria if one.evidence]
     return bool(tried) and all(one.got.startswith("NotImplementedError") for one in tried)
+
+
+def _has_more_to_show(criterion: CriterionResult) -> bool:
+    shown = criterion.evidence
+    return bool(criterion.remarks or (shown and (shown.got or "(" in shown.call)))
 
 
 def checkup_lines(checkup: Checkup, *, show_hidden: bool) -> Iterator[Text]:
@@ -28,10 +33,10 @@ def checkup_lines(checkup: Checkup, *, show_hidden: bool) -> Iterator[Text]:
                 yield line(f"✓ {item.name} ({count} check{'s' * (count > 1)})", "green", 2)
             elif _is_unwritten(item):
                 yield line(f"· {item.name} is not written yet", "yellow", 2)
-            elif len(reasons) == 1 and not any(
-                one.evidence or one.remarks for one in item.criteria
-            ):
-                yield line(f"✗ {item.name}: {reasons.pop()}", "red", 2)
+            elif len(reasons) == 1 and not any(map(_has_more_to_show, item.criteria)):
+                yield line(
+                    f"✗ {item.name}: {reasons.pop().removeprefix(item.name).lstrip()}", "red", 2
+                )
             else:
                 yield from item_lines(item, with_marks=False)
     yield from _closing(checkup, show_hidden)

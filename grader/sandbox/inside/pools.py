@@ -25,7 +25,7 @@ def adapt() -> None:
     contexts["spawn"] = contexts["forkserver"] = contexts["fork"]
     managers.BaseManager.start = _refuse_manager  # type: ignore[method-assign]
     _terminate_through_a_pipe(popen_fork.Popen)
-    os.cpu_count = os.process_cpu_count = lambda: CPU_COUNT  # type: ignore[attr-defined]
+    os.cpu_count = os.process_cpu_count = lambda: CPU_COUNT  # type: ignore[attr-defined,unused-ignore]
 
 
 def use_threads() -> None:
