@@ -93,7 +93,9 @@ FORBIDDEN = {
     "unix": "socket.socket(socket.AF_UNIX).connect({stream!r})",
     "unix_by_pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {datagram!r})",
     "signal": "os.kill({pid}, signal.SIGCONT)",
-    "signal_by_pidfd": "signal.pidfd_send_signal(os.pidfd_open({pid}), signal.SIGCONT)",
+    "signal_by_pidfd": (  # By number, since some builds of Python lack these calls.
+        "call = ctypes.CDLL(None).syscall; assert not call(424, call(434, {pid}, 0), 18, None, 0)"
+    ),
     "signal_by_owning": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
     "read_environment": "assert 'made-up' in open('/proc/{pid}/environ').read()",
     "read_memory_map": "open('/proc/{pid}/maps').read()",
