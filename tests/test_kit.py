@@ -7,7 +7,6 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
-import psutil
 import pytest
 import yaml
 from support import RIGHT, RUBRIC, Course
@@ -133,7 +132,7 @@ def test_watch_checks_again_after_a_save(kit, no_fork):
             (kit / "saved").replace(kit / "work.py")
             assert next(verdicts).startswith("2 of 2")
         finally:
-            psutil.Process(watcher.pid).send_signal(2)
+            watcher.terminate()
 
 
 def test_the_workflow_s_command_reports_to_github_and_keeps_text_as_text(kit, tmp_path):
