@@ -49,7 +49,7 @@ class Store:
                 self._connect()
 
     def _connect(self) -> None:
-        self._db = sqlite3.connect(self._path or ":memory:", 60, check_same_thread=False)
+        self._db = sqlite3.connect(self._path or ":memory:", timeout=60, check_same_thread=False)
         self._db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
             "CREATE TABLE IF NOT EXISTS kept (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
