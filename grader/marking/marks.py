@@ -56,7 +56,7 @@ def mark_parts(
         ]
         notes = dict.fromkeys(note for planned in own for note in findings[planned.id].notes)
         results[part] = PartResult(
-            [weigher.item(planned, own) for planned in own],
+            [weigher.item(planned) for planned in own],
             work,
             list(notes),
             all(planned.item.is_by_person for planned in own),
@@ -76,6 +76,18 @@ def _earned(criterion: Criterion, verdict: Verdict, credit: Decimal) -> Decimal 
 class _Weigher:
     def __init__(self, plan: Plan, findings: dict[str, Finding]) -> None:
         self.plan, self.findings = plan, findings
+        self.readings = {p: self._reading(p) for p in plan.planned if p.id in findings}
+        self.judged = {
+            p: list(zip(p.item.criteria, findings[p.id].readings[reading], strict=True))
+            for p, reading in self.readings.items()
+        }
+        # A rule is only broken where there is a line to point to, and not in a file that is absent.
+        self.broken = [
+            (p, rule)
+            for p, pairs in self.judged.items()
+            for rule, verdict in pairs
+            if rule.forfeits and verdict.state == "fail" and verdict.remarks
+        ]
 
     def _reading(self, planned: Planned) -> int:
         """Choose the reading under which the student does best."""
@@ -97,17 +109,11 @@ class _Weigher:
         mistake = self.findings[planned.id].mistakes.get(reading)
         return Decimal(0) if mistake is None else exact(planned.item.mistakes[mistake].credit)
 
-    def _judged(self, planned: Planned) -> list[tuple[Criterion, Verdict]]:
-        verdicts = self.findings[planned.id].readings[self._reading(planned)]
-        return list(zip(planned.item.criteria, verdicts, strict=True))
-
-    def item(self, planned: Planned, part: list[Planned]) -> ItemResult:
-        item, finding, reading = planned.item, self.findings[planned.id], self._reading(planned)
+    def item(self, planned: Planned) -> ItemResult:
+        item, finding, reading = planned.item, self.findings[planned.id], self.readings[planned]
         credit, criteria = self._credit(planned, reading), []
-        for (criterion, own), cases in zip(
-            self._judged(planned), planned.by_criterion, strict=True
-        ):
-            barred = self._bar(planned, criterion, part, credit) if criterion.marks else None
+        for (criterion, own), cases in zip(self.judged[planned], planned.by_criterion, strict=True):
+            barred = self._bar(planned, criterion, credit) if criterion.marks else None
             is_replaced = barred and (own.state != "fail" or own.share or credit)
             verdict = barred if barred and is_replaced else own
             earned = _earned(
@@ -128,41 +134,31 @@ class _Weigher:
                 )
             )
         result = ItemResult(item.name, item.file, criteria)
-        if any(one.state in {"fail", "person"} for _, one in self._judged(planned)):
+        if any(one.state in {"fail", "person"} for _, one in self.judged[planned]):
             mistake = finding.mistakes.get(reading)
             result.advice = "" if mistake is None else item.mistakes[mistake].advice
             result.group = digest(result.advice)[:10] if result.advice else finding.behaviour
         return result
 
-    def _bar(
-        self, planned: Planned, criterion: Criterion, part: list[Planned], credit: Decimal
-    ) -> Verdict | None:
+    def _bar(self, planned: Planned, criterion: Criterion, credit: Decimal) -> Verdict | None:
         """Return what keeps a criterion from counting, whatever its own verdict."""
-        for other in part:
-            for rule, verdict in self._judged(other):
-                is_covered = rule.forfeits == "part" or (
-                    rule.forfeits and other.item.name == planned.item.name
-                )
-                if (
-                    is_covered
-                    and rule is not criterion
-                    and verdict.state == "fail"
-                    and verdict.remarks
-                ):
-                    return Verdict("fail", f"Forfeited by the rule: {rule.sentence}.")
+        for other, rule in self.broken:
+            is_covered = rule.forfeits == "part" or other.item.name == planned.item.name
+            if other.part == planned.part and is_covered and rule is not criterion:
+                return Verdict("fail", f"Forfeited by the rule: {rule.sentence}.")
         for name in criterion.needs:
             providers = self.plan.assignment.providers(name)
             states = [
                 verdict.state
                 for other in self.plan.planned
                 if other.item in providers and other is not planned
-                for rule, verdict in self._judged(other)
+                for rule, verdict in self.judged[other]
                 if not rule.minor
             ]
             if (worst := max(states, key=_BEST_FIRST.index)) != "pass":
                 return Verdict(worst, f"This counts only if {name} is right.")
         if criterion.minor and not credit:
-            states = [verdict.state for rule, verdict in self._judged(planned) if not rule.minor]
+            states = [verdict.state for rule, verdict in self.judged[planned] if not rule.minor]
             # A kit may know of no main criterion.
             if (best := min(states or [_BEST_FIRST[1]], key=_BEST_FIRST.index)) != "pass":
                 return Verdict(best, f"{NOT_YET} {planned.item.name} gives some right results.")

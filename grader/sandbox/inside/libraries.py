@@ -1,11 +1,14 @@
 """Importing libraries ahead of the students, and making their randomness repeatable."""
 
+import inspect
 import random
 import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
+from types import SimpleNamespace
 
 _tried: set[str] = set()
 
@@ -54,6 +57,11 @@ def _numpy() -> None:
 
 def _scipy_stats() -> None:
     from scipy import stats
+    from scipy.stats import _axis_nan_policy
+
+    # Every test works out its own arguments anew, twice a call, which is a tenth of a small t-test.
+    remembered = {"getfullargspec": cache(inspect.getfullargspec)}
+    _axis_nan_policy.inspect = SimpleNamespace(**vars(inspect) | remembered)
 
     for test in (stats.ttest_rel, stats.ttest_ind, stats.pearsonr):
         test([1.0, 2.0, 4.0], [2.0, 5.0, 3.0])

@@ -155,7 +155,8 @@ class Loader:
                 self._lose(statement, "skipped")
                 continue
             self.running[-1] = Progress(file, line)
-            self.send(self.running[-1])
+            if not _cannot_stall(statement):
+                self.send(self.running[-1])
             try:
                 _execute(statement, path, namespace, is_shown or shows_all)
             except MemoryError:
@@ -246,6 +247,14 @@ def _is_quick(statement: ast.stmt) -> bool:
     slow = (ast.Call, ast.While, ast.For, ast.comprehension)
     is_declaration = isinstance(statement, Definition | ast.Import | ast.ImportFrom)
     return is_declaration or not any(isinstance(node, slow) for node in ast.walk(statement))
+
+
+def _cannot_stall(statement: ast.stmt) -> bool:
+    """A plain `def` runs no code, so the grader need not be woken to hear of it."""
+    if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
+        return False
+    defaults = [*statement.args.defaults, *statement.args.kw_defaults]
+    return all(isinstance(default, ast.Constant | None) for default in defaults)
 
 
 def _execute(statement: ast.stmt, path: str, namespace: dict[str, Any], is_shown: bool) -> None:
