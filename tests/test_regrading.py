@@ -1,12 +1,15 @@
 """Nothing is run twice, and nothing stale is used."""
 
+import os
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import psutil
 import pytest
-from support import RIGHT, RUBRIC
+from support import RIGHT, RUBRIC, run_grader
 
 from grader.judging import running, store
 from grader.sandbox.host import Sandbox
@@ -176,3 +179,20 @@ def test_adding_an_empty_string_to_a_comparison_judges_again(course):
     for accepted, earned in (('"no"', 1), ('"no", ""', 4)):
         course.write({"rubrics/a.py": rubric.replace('"no"', accepted)})
         assert course.grade()["blank"].parts["Q1"].earned == earned
+
+
+def test_a_probe_s_imports_do_not_make_each_process_run_it_again(course):
+    probe = """
+from math import ceil, floor, sqrt, trunc
+def probe(work, x):
+    return ceil(floor(trunc(sqrt(work.double(x) ** 2))))
+"""
+    course.write({"rubrics/a.py": probe + RUBRIC.replace("marks=3))", "marks=3), probe=probe)")})
+    course.hand_in(one=RIGHT)
+    counts = set()
+    for seed in "123":
+        variables = os.environ | {"PYTHONHASHSEED": seed}
+        assert run_grader("grade", "a", cwd=course.root, env=variables).returncode == 0
+        with closing(sqlite3.connect(course.out / "outcomes.sqlite")) as stored:
+            counts.add(stored.execute("SELECT count(*) FROM kept").fetchone())
+    assert len(counts) == 1

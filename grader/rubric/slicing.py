@@ -85,7 +85,12 @@ class Sources:
                     wanted += [(origin, imported), (f"{origin}.{imported}", member)]
                 else:
                     wanted += [(module, used) for used in _used_names(statement)]
-        return {m: sorted(found, key=lambda one: one.lineno) for m, found in sorted(kept.items())}
+        return {m: sorted(found, key=_place) for m, found in sorted(kept.items())}
+
+
+def _place(statement: ast.stmt) -> tuple[int, int, str]:
+    """The names of one import share a place. Any order of theirs will do, if it is always the same."""
+    return statement.lineno, statement.col_offset, ast.unparse(statement)
 
 
 def _one_import_each(body: list[ast.stmt]) -> Iterable[ast.stmt]:
