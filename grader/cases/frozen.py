@@ -33,16 +33,16 @@ def frozen_calls(rubric: Rubric, say: Callable[[str], None]) -> dict[int, list[b
         for criterion in item.criteria
         if isinstance(check := criterion.check, Cases) and check.strategy is not None
     ]
-    kept, calls = {}, {}
+    known, calls = len(stored.sets), {}
     for item, criterion, check, recipe in recipes:
         if recipe not in stored.sets:
             drawn = _draw(rubric, check, recipe)
             stored.sets[recipe] = zlib.compress(msgspec.msgpack.encode(drawn))
             say(f"Drew {len(drawn)} new cases for {item.name}: {criterion.sentence}")
-        kept[recipe] = stored.sets[recipe]
-        calls[id(check)] = msgspec.msgpack.decode(zlib.decompress(kept[recipe]))
-    if kept:
-        replace_file(path, msgspec.msgpack.encode(_Stored(FORMAT, kept)), durable=True)
+        calls[id(check)] = msgspec.msgpack.decode(zlib.decompress(stored.sets[recipe]))
+    # Cases that no criterion uses today stay, so that it gets the same ones if it comes back.
+    if len(stored.sets) > known:
+        replace_file(path, msgspec.msgpack.encode(_Stored(FORMAT, stored.sets)), durable=True)
     return calls
 
 

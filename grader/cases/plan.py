@@ -55,6 +55,8 @@ class Plan:
     setup: str
     rubric_key: str
     """Names all that judging depends on, which leaves out the weights."""
+    reads: set[str] = field(default_factory=set)
+    """The files that the rubric's code has read so far."""
 
     @cached_property
     def cases_hash(self) -> str:
@@ -116,7 +118,8 @@ def make_plan(rubric: Rubric, say: Callable[[str], None]) -> Plan:
         course.public_data | fixture_files(sources, assignment),
         course.hidden_data,
         sources.address(assignment.setup) if assignment.setup else "",
-        sources.fingerprint_without_weights(),
+        digest(sources.fingerprint_without_weights(), rubric.settings),
+        rubric.reads,
     )
 
 

@@ -1,7 +1,7 @@
 """What a comparison is, and what it can say."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -14,8 +14,8 @@ from grader.values.call import Call
 class Difference:
     """Why an answer is wrong.
 
-    The summary is shown for hidden cases too, so it must hold nothing of the input or of either
-    value. The detail is shown to the student only for public cases, and to staff always.
+    The summary says what kind of fault it is, and the detail gives the values. Staff see both, and
+    a student sees them only for a public case or a counterexample.
     """
 
     summary: str
@@ -29,6 +29,21 @@ class Difference:
 
 class Undecided(Difference):
     """The answer may be right or wrong, so a person must look."""
+
+
+class NearMiss(Undecided):
+    """It is close, and the author has not said how close is enough. A known mistake settles it."""
+
+
+def first_difference(differences: Iterable[Difference | None]) -> Difference | None:
+    """Return the first sure difference, and failing that the first doubt."""
+    doubt = None
+    for difference in differences:
+        if isinstance(difference, Undecided):
+            doubt = doubt or difference
+        elif difference:
+            return difference
+    return doubt
 
 
 Comparison = Callable[..., Difference | str | bool | None]

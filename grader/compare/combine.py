@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from grader.compare.base import Comparison, Difference, Undecided, apply
+from grader.compare.base import Comparison, Difference, Undecided, apply, first_difference
 from grader.compare.matching import match_up
 from grader.compare.values import (
     cells_of,
     close,
-    first_difference,
     items_of,
     text_difference,
     wrong_length,
@@ -30,27 +29,49 @@ class unordered:
     item: Comparison = _CLOSE
 
     def __call__(self, got: Any, expected: Any, call: Call) -> Difference | None:
-        mine: list[Any] | None
-        right: list[Any] | None
         if not is_frame(expected) and not is_series(expected):
             mine, right = _members(got), _members(expected)
-        elif kind_of(got) != kind_of(expected):
+            if mine is None or right is None:
+                return wrong_type(got, expected) if mine is not right else _CLOSE(got, expected)
+            return self._matched(mine, right, call)
+        if kind_of(got) != kind_of(expected):
             return wrong_type(got, expected)
-        elif is_series(expected):
+        if is_series(expected):
             mine, right = (
                 list(zip(one.index, cells_of(one).tolist(), strict=True)) for one in (got, expected)
             )
-        else:
-            # Row numbers mean nothing once the rows may be in any order, but names do.
-            is_labelled = expected.index.dtype != "int64" or expected.index.name is not None
-            names, wanted = (_names(one, is_labelled) for one in (got, expected))
-            if _CLOSE.unordered(names, wanted):
-                detail = f"expected {show(wanted, 300)}, got {show(names, 300)}"
-                return Difference("The column labels are wrong.", detail)
-            mine, right = _rows(got, is_labelled), _rows(expected, is_labelled)
-        if mine is None or right is None:
-            return wrong_type(got, expected) if mine is not right else _CLOSE(got, expected)
+            return self._matched(mine, right, call)
+        if expected.index.dtype != "int64" or expected.index.name is not None:
+            return self._tables(got, expected, call, is_labelled=True)
+        found = self._tables(got, expected, call, is_labelled=False)
+        return found or self._numbered(got, expected, call)
+
+    def _matched(self, mine: list[Any], right: list[Any], call: Call) -> Difference | None:
         return match_up(mine, right, lambda a, b: apply(self.item, a, b, call))
+
+    def _tables(
+        self, got: Any, expected: Any, call: Call, *, is_labelled: bool
+    ) -> Difference | None:
+        names, wanted = (_names(one, is_labelled) for one in (got, expected))
+        if _CLOSE.unordered(names, wanted):
+            detail = f"expected {show(wanted, 300)}, got {show(names, 300)}"
+            return Difference("The column labels are wrong.", detail)
+        return self._matched(_rows(got, is_labelled), _rows(expected, is_labelled), call)
+
+    def _numbered(self, got: Any, expected: Any, call: Call) -> Difference | None:
+        """Whole numbers may be labels, such as years, or row numbers, which mean nothing here."""
+        mine, right = set(got.index), set(expected.index)
+        if set(range(len(expected))) in (mine, right):
+            return None
+        given = [*call.args, *call.kwargs.values()]
+        rows = range(max((len(one) for one in given if items_of(one) is not None), default=0))
+        if mine != right and all(label in rows for label in right):
+            return None
+        found = self._tables(got, expected, call, is_labelled=True)
+        # Rows may also be numbered from 1, by rank.
+        is_sure = mine == right != set(range(1, len(right) + 1))
+        kind = Difference if is_sure else Undecided
+        return found and kind("The rows are right, but under other labels.", found.detail)
 
 
 def _members(value: Any) -> list[Any] | None:

@@ -5,9 +5,9 @@ import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from grader.compare.base import Difference, Undecided
+from grader.compare.base import Difference, Undecided, first_difference
 from grader.compare.matching import match_up
-from grader.compare.numbers import Tolerance
+from grader.compare.numbers import Default, Tolerance
 from grader.errors import RubricError
 from grader.values.kinds import (
     Opaque,
@@ -28,7 +28,14 @@ from grader.values.show import show
 REORDERED = "These are the right values in another order."
 _MAX_REORDER_SEARCH = 200
 _MAX_DENSE_CELLS = 1_000_000
+_DEFAULT_REL = Default(1e-7)
+_LABEL_DIGITS = 13
+"""A label that was computed, such as 0.1 + 0.2, may differ in the digits after these."""
 _SIMPLE = {float, int, str, bool}
+
+
+class OtherZone(Undecided):
+    """Whether the zone matters depends on the question."""
 
 
 def wrong_type(got: Any, expected: Any) -> Difference:
@@ -53,17 +60,6 @@ def items_of(value: Any) -> list[Any] | None:
     return None
 
 
-def first_difference(differences: Any) -> Difference | None:
-    """Return the first sure difference, and failing that the first doubt."""
-    doubt = None
-    for difference in differences:
-        if isinstance(difference, Undecided):
-            doubt = doubt or difference
-        elif difference:
-            return difference  # type: ignore[no-any-return]
-    return doubt
-
-
 def _is_numeric(array: Any) -> bool:
     return bool(array.dtype.kind in "biufc")
 
@@ -72,12 +68,13 @@ def _is_numeric(array: Any) -> bool:
 class close:
     """Agree within `rel` of the expected value, plus `abs`. NaN agrees with NaN.
 
+    With neither, a near miss goes to a person, and float32 is right to its own precision.
     Without `abs`, rounding noise about zero is allowed; `abs=0` is strictly relative.
     `any_container` takes a list, tuple, array or table for one another, ignoring labels.
     `flat` ignores axes of length one.
     """
 
-    rel: float = 1e-7
+    rel: float = _DEFAULT_REL
     abs: float | None = None
     any_container: bool = False
     flat: bool = False
@@ -157,7 +154,9 @@ class close:
         )
         if isinstance(difference, Undecided):
             # Numbers in a list have neighbours to judge noise by, as those in an array do.
-            if all(type(item) is float for item in got + expected):
+            if all(
+                type(item) is float or (type(item) is int and not item) for item in got + expected
+            ):
                 if self._tolerance.agree(_as_array(got), _as_array(expected)).all():
                     return None
         elif difference and self._explains and 1 < len(got) <= _MAX_REORDER_SEARCH:
@@ -222,7 +221,7 @@ class close:
         return found
 
     def _labels(self, got: Any, expected: Any) -> Difference | None:
-        exact = close(rel=0, any_container=True)
+        exact = close(rel=10**-_LABEL_DIGITS, any_container=True)
         for name, mine, right in zip(("row", "column"), got.axes, expected.axes, strict=False):
             # Where a bare array would do, so does a table that is only numbered.
             if self.any_container and len(mine) == len(right) and has_default_labels(mine):
@@ -288,12 +287,20 @@ def _narrowed(array: Any) -> Any:
 
 
 def _by_key(mapping: dict[Any, Any]) -> dict[Any, Any]:
-    """NaN is found in a dict only as the very same object."""
+    """NaN is found in a dict only as the very same object, and a float only to its last bit."""
+    if any(isinstance(key, float) for key in mapping):
+        rounded = {_as_label(key): value for key, value in mapping.items()}
+        mapping = rounded if len(rounded) == len(mapping) else mapping
     absent = [key for key in mapping if is_absent(key)]
     if len(absent) == 1:
         return {math.nan if is_absent(key) else key: value for key, value in mapping.items()}
     renamed = {id(key): (math.nan, n) for n, key in enumerate(absent)}
     return {renamed.get(id(k), k): v for k, v in mapping.items()} if absent else mapping
+
+
+def _as_label(key: Any) -> Any:
+    is_fraction = isinstance(key, float) and math.isfinite(key) and not key.is_integer()
+    return float(f"{key:.{_LABEL_DIGITS}g}") if is_fraction else key
 
 
 def _is_plain_float(table: Any) -> bool:
@@ -312,6 +319,10 @@ def cells_of(column: Any) -> Any:
 
 def _plain_difference(got: Any, expected: Any) -> Difference | None:
     if got == expected:
+        is_zoned = isinstance(expected, dt.datetime | dt.time)
+        if is_zoned and got.utcoffset() != expected.utcoffset():
+            detail = f"expected {expected.isoformat()}, got {got.isoformat()}"
+            return OtherZone("It is the right moment, in another time zone.", detail)
         return None
     if isinstance(expected, str):
         return text_difference(got, expected)

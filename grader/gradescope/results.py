@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.kit.checker import Checkup
+from grader.marking.disclosure import disclosed
 from grader.marking.results import CriterionResult, ItemResult, PartResult, plain
 from grader.reports.terminal import evidence_text
 from grader.rubric.assignment import Assignment
@@ -72,4 +73,5 @@ def _tests(
 
 def _explanation(criterion: CriterionResult, publicly: CriterionResult | None) -> list[str]:
     evidence = publicly.evidence if publicly and criterion.state != "pass" else None
-    return [criterion.reason, *criterion.remarks, evidence_text(evidence) if evidence else ""]
+    told = disclosed(publicly if publicly and criterion.evidence else criterion)
+    return [told.reason, *told.remarks, evidence_text(evidence) if evidence else ""]

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from grader.source.names import definitions, is_stub
-from grader.source.program import Program, Unreadable
+from grader.source.names import bound_names, written_names
+from grader.source.program import Unreadable, parse
+from grader.source.project import CODE_SUFFIXES
 from grader.source.reading import read_program
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # What browsers, file managers and Canvas add to a second file of the same name.
 _COPY_MARK = rf"(?: ?\(\d+\)|-\d+|-{_UUID}| \d+|[ _-]+copy(?: ?\(?\d+\)?)?)"
 _COPY_MARKS = re.compile(rf"{_COPY_MARK}+(?=(?:\.[a-z]\w*)*$)", re.IGNORECASE)
-_CODE = {".py", ".ipynb"}
+_CODE = set(CODE_SUFFIXES)
 _CODE_IN_DISGUISE = {"", ".txt", ".json"}
 
 EXACT, NESTED, VARIANT, OTHER_FORM, MENTIONED, BY_CONTENT = range(6)
@@ -60,11 +61,10 @@ def candidates(
         }
         others = [p for p in paths if p not in ranked and p not in claimed and _could_be(p, file)]
         if functions and (len(ranked) != 1 or others):
-            # An untouched starter file must not hide the work that lies beside it.
-            working = {
-                p: rank for p, rank in ranked.items() if _has_work(read(p), functions) is not False
-            }
-            working = working or {p: BY_CONTENT for p in others if _has_work(read(p), functions)}
+            # A starter file, or an old export, must not hide the work that lies beside it.
+            done = {path: _work_in(read(path), functions) for path in ranked}
+            working = {p: rank for p, rank in ranked.items() if not _is_outdone(p, done, ranked)}
+            working = working or {p: BY_CONTENT for p in others if _work_in(read(p), functions)}
             ranked = working or ranked
         if not ranked and sum(_could_be(other, file) for other in wanted) == 1:
             ranked = {
@@ -83,21 +83,29 @@ def _could_be(path: str, file: str) -> bool:
     return suffix in _CODE if wanted in _CODE else suffix == wanted
 
 
-def _has_work(data: bytes, functions: list[str]) -> bool | None:
-    """Tell whether some mandated function is more than a stub. None if none of them is there."""
+def _work_in(data: bytes, names: list[str]) -> set[str] | None:
+    """Return the mandated names that are more than stubs. None if none of them is there at all."""
     try:
-        program: Program = read_program(data)
+        program = read_program(data)
     except Unreadable:
         return None
-    defined = [node for name, node in definitions(program).items() if name in functions]
-    if any(name in functions for broken in program.broken for name in broken.names):
-        return True
-    return not all(map(is_stub, defined)) if defined else None
+    written = written_names(program).intersection(names)
+    is_there = any(not bound_names(one).isdisjoint(names) for one in parse(program.text).body)
+    return written if written or is_there else None
+
+
+def _is_outdone(path: str, done: dict[str, set[str] | None], ranks: dict[str, int]) -> bool:
+    """Tell a file with no work, or with only some of the work of another form of the same name."""
+    own = done[path]
+    others = (done[other] for other in ranks if ranks[other] < MENTIONED)
+    if own is None:
+        return any(others)
+    return not own or any(theirs and theirs > own for theirs in others)
 
 
 def holders(paths: list[str], functions: list[str], read: Callable[[str], bytes]) -> list[str]:
     """Return the files, whatever their names, in which some of these functions are written."""
-    return [path for path in paths if _could_be(path, "a.py") and _has_work(read(path), functions)]
+    return [path for path in paths if _could_be(path, "a.py") and _work_in(read(path), functions)]
 
 
 def rivals(paths: list[str], file: str, chosen: str) -> list[str]:

@@ -15,10 +15,12 @@ from grader.intake.entries import (
     Entry,
     Refused,
 )
+from grader.source.project import CODE_SUFFIXES
 
 EXPECTED_MARKS = "expected.toml"
 """A sample submission's own record of the marks that it should get."""
 _MAX_NAME_BYTES = 255
+_MAX_RIVALS = 3
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Submission:
     aliases: dict[str, str] = field(default_factory=dict)
     """Mandated functions that a marker has accepted under another name."""
     handed_in: list[str] = field(default_factory=list)
+    rivals: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    """For a mandated file, those that were passed over although their names fit too."""
 
     @property
     def is_empty(self) -> bool:
@@ -38,7 +42,9 @@ class Submission:
     @cached_property
     def key(self) -> str:
         named = (piece for name in sorted(self.files) for piece in (name, self.files[name]))
-        return digest(*named, repr(sorted(self.aliases.items())), repr(sorted(self.doubts.items())))
+        rivals = (piece for own in self.rivals.values() for pair in own.items() for piece in pair)
+        choices = repr(sorted(self.aliases.items())), repr(sorted(self.doubts.items()))
+        return digest(*named, *choices, *rivals)
 
 
 def open_submission(
@@ -71,6 +77,10 @@ def open_submission(
             submission.doubts[file] = f"Several files could be {file}: {', '.join(options)}."
         elif options:
             submission.notes += _notes_on(file, options[0], own)
+            rivals = naming.rivals(own, file, options[0]) if file not in (choices or {}) else []
+            others = {p: contents[p] for p in rivals if contents[p] != contents[options[0]]}
+            if others and file.endswith(CODE_SUFFIXES):
+                submission.rivals[file] = dict(list(others.items())[:_MAX_RIVALS])
         elif doubt := _doubt_on_absence(file, faults, unclaimed):
             submission.doubts[file] = doubt
         elif holders := naming.holders(own, wanted[file], contents.__getitem__):

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from grader.compare.base import Comparison, Difference, Undecided, apply
-from grader.judging.findings import Evidence, Verdict
-from grader.judging.wording import EXCUSES, STOPS, error_kind, error_text
+from grader.compare.base import Comparison, Difference, apply
+from grader.judging.findings import Evidence
+from grader.judging.wording import STOPS, error_kind, error_text
 from grader.judging.work import Work
 from grader.rubric.items import Item
 from grader.sandbox.protocol import Outcome
@@ -105,31 +105,3 @@ def evidence(
     return Evidence(
         public, clip(call.text(name) + files, 4000), expected, got, clip(detail), printed, trace
     )
-
-
-def is_excused(item: Item, outcome: Outcome) -> bool:
-    """Tell whether a wrong outcome may be the grader's doing."""
-    return bool(outcome.excuse) and (outcome.excuse != "cut" or item.prints)
-
-
-def verdict_on(
-    work: Work, item: Item, outcome: Outcome, difference: Difference, shown: Evidence
-) -> Verdict:
-    """Turn a difference into a failure, or into a question for a person."""
-    reason = difference.summary
-    if outcome.raised and (frames := work.own_frames(outcome.raised.frames)):
-        reason = f"{reason[:-1]} at {work.place(frames[-1].file, frames[-1].line)}."
-    if is_excused(item, outcome):
-        return Verdict(
-            "person", f"{EXCUSES[outcome.excuse]}{_absent(work, outcome)}. {reason}", shown
-        )
-    if outcome.kind == "died" and outcome.detail == "SIGKILL":
-        return Verdict("person", "The machine ended it, perhaps for want of memory.", shown)
-    return Verdict("person" if isinstance(difference, Undecided) else "fail", reason, shown)
-
-
-def _absent(work: Work, outcome: Outcome) -> str:
-    """Name the missing package from the student's source, since the message may hold hidden data."""
-    if outcome.excuse != "package":
-        return ""
-    return f" ({', '.join(work.absent_packages)})" if work.absent_packages else ""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.sandbox.protocol import Outcome, Skipped
+from grader.sandbox.protocol import Event, Outcome, Skipped
 
 State = Literal["pass", "fail", "person", "error"]
 
@@ -25,15 +25,32 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
 class Verdict(Struct, frozen=True, omit_defaults=True):
     state: State
     reason: str = ""
-    """Safe for the student to read, even about a hidden case."""
+    """For staff. The student reads it too, unless there is `told` or the evidence is hidden."""
     evidence: Evidence | None = None
     remarks: list[str] = []
     """Places in the student's own file."""
     share: Decimal = Decimal(0)
     """How much of a failed criterion is earned all the same."""
+    told: str = ""
+    """What the student reads in place of a reason that hidden data had a part in."""
 
 
 PASS = Verdict("pass")
+
+
+class Help(Struct, frozen=True, omit_defaults=True):
+    """How a run departs from simply running the file."""
+
+    is_forgiving: bool = False
+    """Paths and settings of the student's machine are taken for what they are here."""
+    wakes: bool = False
+    """Code in Markdown cells, written modules and commented-out magics runs."""
+    as_main: bool = False
+    reorders: bool = False
+    ends: tuple[int, ...] = ()
+    """The lines after which their cells stop."""
+    only_for: tuple[str, ...] = ()
+    """Only what these names need runs."""
 
 
 class Finding(Struct, omit_defaults=True):
@@ -45,6 +62,7 @@ class Finding(Struct, omit_defaults=True):
     """The same for students whose results are wrong in the same way."""
     notes: list[str] = []
     stalls: list[Skipped] = []
+    help: Help = Help()
 
 
 class Ran(Struct):
@@ -53,7 +71,7 @@ class Ran(Struct):
     outcomes: list[Outcome | None]
     is_isolated: bool
     skipped: list[Skipped]
-    redirected: list[str]
+    events: list[Event]
     load_seconds: float
 
     @property

@@ -1,21 +1,25 @@
 """Verdicts on a function, from the outcomes of all its cases."""
 
 import math
-import re
+from functools import partial
 from typing import Any
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from grader.cases.plan import TIMED_REPEATS, Planned
-from grader.compare.base import Comparison, Difference, Undecided
+from grader.compare import forms
+from grader.compare.base import Comparison, Difference, NearMiss, Undecided, apply
+from grader.compare.values import OtherZone
 from grader.files import digest
-from grader.judging.cases import differ, evidence, is_excused, is_same, verdict_on
+from grader.judging.cases import answer_of, differ, evidence, expected_of, is_same
+from grader.judging.doubts import Failure, Leads, first_doubt
 from grader.judging.findings import PASS, Evidence, Expected, Ran, Verdict
-from grader.judging.wording import EXCUSES
+from grader.judging.loading import Loading
+from grader.judging.verdicts import verdict_on
 from grader.judging.work import Work
 from grader.rubric.criteria import Cases, Criterion, Speed
 from grader.sandbox.protocol import Outcome
-from grader.source.names import definitions, is_stub
+from grader.source.names import definitions
 from grader.values.codec import pack, unpack
 from grader.values.kinds import is_array, is_frame, is_series
 from grader.values.show import clip
@@ -25,11 +29,54 @@ _NOISE_SECONDS = 0.002
 _AS_GOOD_AS_THE_REFERENCE = 3
 
 
+def reshaped_argument(planned: Planned, reference: list[Outcome]) -> int | None:
+    """Return the argument that the comparison takes for the answer in every case, if there is one.
+
+    The question is then to change its form alone, such as its time zone, its dtypes or its order.
+    """
+    item = planned.item
+    if item.probe or item.prints or planned.kind != "call":
+        return None
+    places: set[int] | None = None
+    changed = set()
+    for case, outcome in enumerate(reference):
+        call = planned.call(case)
+        if call.error or outcome.kind != "returned":
+            continue
+        expected, given = expected_of(item, call, outcome), [*call.args, *call.kwargs.values()]
+        places = set(range(len(given))) & (set(range(len(given))) if places is None else places)
+        for place in list(places):
+            try:
+                found = apply(item.compare, given[place], expected, call)
+            except Exception:  # A comparison need not be ready for an argument.
+                found = Difference("")
+            if not isinstance(found, OtherZone | None):
+                places.remove(place)
+            elif forms.changes(forms.form_of(given[place]), forms.form_of(expected)):
+                changed.add(place)
+        if not places:
+            return None
+    return min(changed & (places or set()), default=None)
+
+
 class FunctionJudge:
-    def __init__(self, planned: Planned, work: Work, ran: Ran, expected: Expected) -> None:
+    def __init__(
+        self,
+        planned: Planned,
+        work: Work,
+        ran: Ran,
+        expected: Expected,
+        leads: Leads,
+        reshaped: int | None,
+    ) -> None:
         self.planned, self.item, self.work = planned, planned.item, work
-        self.outcomes, self.expected, self._skipped = ran.outcomes, expected, ran.skipped
+        self.outcomes, self.expected = ran.outcomes, expected
+        self._leads, self._reshaped = leads, reshaped
+        self._loading = {
+            public: Loading(work, self.item, ran, is_public=public) for public in (True, False)
+        }
         self._differences: dict[tuple[int, int, int], Difference | None] = {}
+        self._is_excused = False
 
     def difference(self, case: int, comparison: Comparison, reading: int) -> Difference | None:
         outcome, reference = self.outcomes[case], self.expected.readings[reading][case]
@@ -39,7 +86,13 @@ class FunctionJudge:
         key = (case, id(comparison), reading)
         if key not in self._differences:
             call = self.planned.call(case)
-            self._differences[key] = differ(self.item, comparison, call, outcome, reference)
+            found = differ(self.item, comparison, call, outcome, reference)
+            is_of_form = self._reshaped is not None and outcome.kind == "returned"
+            if is_of_form and isinstance(found, OtherZone | None):
+                given = [*call.args, *call.kwargs.values()][self._reshaped or 0]
+                right = expected_of(self.item, call, reference)
+                found = forms.form_difference(answer_of(self.item, outcome), right, given) or found
+            self._differences[key] = found
         return self._differences[key]
 
     def meets(self, number: int, reading: int) -> bool:
@@ -50,17 +103,25 @@ class FunctionJudge:
             for case in self.planned.by_criterion[number]
         )
 
-    def verdict(self, number: int, reading: int) -> Verdict:
+    def verdict(self, number: int, reading: int, is_known_mistake: bool) -> Verdict:
         criterion, cases = self.item.criteria[number], self.planned.by_criterion[number]
         comparison = self.item.comparison(criterion)
-        wrong = {
-            case: found for case in cases if (found := self.difference(case, comparison, reading))
-        }
-        if wrong:
-            # A sure failure before a doubt, then one that can be shown, then the smallest.
-            case = min(wrong, key=lambda n: (self._is_doubt(n, wrong[n]), *self._rank(n)))
-            verdict = self._verdict_on(case, wrong[case], criterion, reading)
-            return self._doubting_the_name(verdict)
+        first: tuple[int, Failure] | None = None
+        # One proven failure is enough. It should be one that can be shown, and a small one.
+        for case in sorted(cases, key=self._rank):
+            if found := self.difference(case, comparison, reading):
+                if is_known_mistake and isinstance(found, NearMiss):
+                    found = Difference("A value is close, but not close enough.", found.detail)
+                failure = self._failure(case, found, criterion, reading)
+                doubt = first_doubt(failure)
+                self._is_excused |= bool(doubt) and not isinstance(found, Undecided)
+                if not doubt and failure.outcome.kind not in {"time", "memory"}:
+                    return self._verdict_on(case, failure, reading)
+                first = (
+                    (case, failure) if not first or (not doubt and first_doubt(first[1])) else first
+                )
+        if first:
+            return self._verdict_on(*first, reading)
         if not all(self.outcomes[case] for case in cases):
             return Verdict("error", "Some of its cases were not run.")
         if isinstance(criterion.check, Speed):
@@ -70,43 +131,36 @@ class FunctionJudge:
     def _rank(self, case: int) -> tuple[bool, int]:
         return not self.planned.cases[case].public, len(self.planned.cases[case].inputs)
 
-    def _is_doubt(self, case: int, difference: Difference) -> bool:
-        outcome = self.outcomes[case]
-        assert outcome
-        return (
-            isinstance(difference, Undecided)
-            or is_excused(self.item, outcome)
-            or outcome.kind in {"time", "memory"}
-        )
-
-    def _verdict_on(
-        self, case: int, difference: Difference, criterion: Criterion, reading: int
-    ) -> Verdict:
-        outcome, reference = self.outcomes[case], self.expected.readings[reading][case]
+    def _failure(self, case: int, found: Difference, criterion: Criterion, reading: int) -> Failure:
+        outcome, call = self.outcomes[case], self.planned.call(case)
         assert outcome
         if outcome.kind == "missing":
-            return self._missing(outcome)
-        public, call = self.planned.cases[case].public, self.planned.call(case)
-        shown = evidence(
-            self.work, self.item, call, outcome, reference, difference.detail, public=public
-        )
-        if self._lacks_a_default(outcome):
-            return Verdict("person", "It requires an argument that the question leaves out.", shown)
-        is_limit = outcome.kind in {"time", "memory"} and isinstance(criterion.check, Cases)
-        if is_limit and self._may_only_be_slow(case, criterion, reading):
-            return Verdict("person", f"It is right on smaller cases. {difference.summary}", shown)
-        return verdict_on(self.work, self.item, outcome, difference, shown)
+            found = self._absence()
+        elif len(passed := self.work.passed_for(self.item)) > 1:
+            found = Undecided(
+                f"Several functions could be {self.item.name}: {clip(', '.join(passed), 200)}."
+            )
+        is_slow = partial(self._may_only_be_slow, case, criterion, reading)
+        loading = self._loading[self.planned.cases[case].public]
+        return Failure(self.work, self.item, loading, call, outcome, found, self._leads, is_slow)
 
-    def _lacks_a_default(self, outcome: Outcome) -> bool:
-        """The call never entered the student's code, so nothing is known of whether that is right."""
-        raised, own = outcome.raised, definitions(self.work.programs[self.item.file])
-        if not raised or self.work.own_frames(raised.frames):
-            return False
-        named = re.match(r"(\w+)\(\) missing \d+ required", raised.message)
-        return bool(named and named[1] in own and not is_stub(own[named[1]]))
+    def _verdict_on(self, case: int, failure: Failure, reading: int) -> Verdict:
+        outcome, public = failure.outcome, self.planned.cases[case].public
+        if outcome.kind == "missing":
+            verdict = verdict_on(failure, Evidence(public))
+            # Why a function is not there is told from the code alone.
+            told = verdict.told if verdict.state == "person" else ""
+            return structs.replace(verdict, evidence=None, remarks=self._where_written(), told=told)
+        reference, detail = self.expected.readings[reading][case], failure.difference.detail
+        shown = evidence(
+            self.work, self.item, failure.call, outcome, reference, detail, public=public
+        )
+        return verdict_on(failure, shown)
 
     def _may_only_be_slow(self, case: int, criterion: Criterion, reading: int) -> bool:
         """Tell a function that is right but slow from one that never ends."""
+        if not isinstance(criterion.check, Cases):
+            return False
         answered = {n: one for n, one in enumerate(self.outcomes) if one and one.kind == "returned"}
         right = [n for n in answered if not self.difference(n, self.item.compare, reading)]
         if not right or len(right) < len(answered) / 2:
@@ -114,57 +168,34 @@ class FunctionJudge:
         size = len(self.planned.cases[case].inputs)
         largest = max(len(self.planned.cases[n].inputs) for n in right)
         return (
-            getattr(criterion.check, "large", False)
+            criterion.check.large
             or size > max(_MUCH_LARGER * largest, _LARGE_BYTES)
             or max(answered[n].seconds for n in right) > _SLOW_SHARE * self.expected.seconds
         )
 
-    def _missing(self, outcome: Outcome) -> Verdict:
-        file, name = self.item.file, self.item.name
-        for broken in self.work.programs[file].broken:
+    def _absence(self) -> Difference:
+        file, name, work = self.item.file, self.item.name, self.work
+        for broken in work.programs[file].broken:
             if name in broken.names:
-                reason = f"{name} is not valid Python: {clip(broken.message, 200)}."
-                return Verdict("fail", reason, remarks=[self.work.quote(file, broken.line)])
-        if outcome.excuse:
-            return Verdict("person", f"{name} could not be defined. {EXCUSES[outcome.excuse]}.")
-        if name in self.work.scripts[file].aliases:
-            return Verdict(
-                "person",
-                f"{name} was looked for as {clip(self.work.real_name(self.item), 80)}, in vain.",
+                return Difference(f"{name} is not valid Python: {clip(broken.message, 200)}.")
+        if name in work.aliases(file):
+            return Undecided(
+                f"{name} was looked for as {clip(work.real_name(self.item), 80)}, in vain."
             )
-        if written := definitions(self.work.programs[file]).get(name):
-            reason = f"{name} is written, but was not there once {file} had loaded."
-            is_faulty = any(
-                (skip.file, skip.line) == (file, written.lineno) for skip in self._skipped
-            )
+        if written := definitions(work.programs[file]).get(name):
+            skipped = self._loading[True].skipped
             # Its own fault is in the notes. Otherwise some other statement removed it.
-            return Verdict(
-                "fail" if is_faulty else "person",
-                reason,
-                remarks=[self.work.quote(file, written.lineno)],
-            )
-        return Verdict("fail", f"{file} does not define {name}.")
+            is_faulty = any((skip.file, skip.line) == (file, written.lineno) for skip in skipped)
+            said = f"{name} is written, but was not there once {file} had loaded."
+            return Difference(said) if is_faulty else Undecided(said)
+        return Difference(f"{file} does not define {name}.")
 
-    def _doubting_the_name(self, verdict: Verdict) -> Verdict:
-        """A failure is not sure if another of the student's functions may have been meant."""
-        if verdict.state != "fail":
-            return verdict
-        for name in (self.item.name, *self.item.also):
-            others = self.work.near_misses(self.item.file, name)
-            if others == [name]:
-                return Verdict("person", f"{name} is written, but not where it can be imported.")
-            if others:
-                return Verdict(
-                    "person", f"{name} is missing. Is it {clip(' or '.join(others[:3]), 200)}?"
-                )
-        if len(passed := self.work.passed_for(self.item)) > 1:
-            listed = clip(", ".join(passed), 200)
-            return Verdict(
-                "person",
-                f"Several functions could be {self.item.name}: {listed}.",
-                verdict.evidence,
-            )
-        return verdict
+    def _where_written(self) -> list[str]:
+        file, name = self.item.file, self.item.name
+        program = self.work.programs[file]
+        lines = [broken.line for broken in program.broken if name in broken.names]
+        lines += [node.lineno for own, node in definitions(program).items() if own == name]
+        return [self.work.quote(file, line) for line in lines[:1]]
 
     def _speed(self, check: Speed, cases: list[int]) -> Verdict:
         mine, theirs = (_fastest(one, cases) for one in (self.outcomes, self.expected.readings[0]))
@@ -176,34 +207,31 @@ class FunctionJudge:
         shown = Evidence(False, detail=times)
         if check.within and slower > check.within:
             reason = f"It takes more than {check.within:g} times as long as the reference."
-            return Verdict("fail", reason, shown)
+            return Verdict("fail", reason, shown, told=reason)
         if check.power and slower > _AS_GOOD_AS_THE_REFERENCE:
             larger = check.sizes[1] / check.sizes[0]
             if mine[1] / mine[0] > larger**check.power:
                 reason = f"An input {larger:g} times as large takes over {larger**check.power:.0f} times as long."
-                return Verdict("fail", reason, shown)
+                return Verdict("fail", reason, shown, told=reason)
         return PASS
 
     def ignores_its_input(self) -> str:
         """Say so if a function that should vary is a constant, or only hands an argument back."""
         outcomes = [one for one in self.outcomes if one]
-        if (
-            self.item.probe
-            or len(outcomes) < len(self.outcomes)
-            or any(is_excused(self.item, one) for one in outcomes)
-        ):
+        is_answering = all(one.kind == "returned" for one in outcomes)
+        if self.item.probe or len(outcomes) < len(self.outcomes) or self._is_excused:
+            return ""
+        if self._leads != Leads() or not (is_answering or outcomes[0].raised):
             return ""
         if _is_constant(outcomes, self.item.prints) and not _is_constant(
             self.expected.readings[0], self.item.prints
         ):
-            if outcomes[0].kind == "missing":
-                return f"{self.item.name} is missing."
             return "It gives the same result whatever its input."
         echoes = (
             one.value in map(pack, self.planned.call(case).args)
             for case, one in enumerate(outcomes)
         )
-        return "It only returns its own input." if all(echoes) else ""
+        return "It only returns its own input." if not self.item.prints and all(echoes) else ""
 
     def matches(self, mistaken: list[Outcome | None], *, in_form_too: bool) -> bool:
         """Tell whether the student's results are those of a known mistake, case by case."""

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Protocol
 
 from msgspec import structs
@@ -10,14 +11,16 @@ from msgspec import structs
 from grader.cases.plan import Planned
 from grader.errors import RubricError
 from grader.judging.answers import number_of
-from grader.judging.cases import differ
-from grader.judging.findings import Expected, Ran
+from grader.judging.cases import differ, is_same
+from grader.judging.findings import Expected, Help, Ran
+from grader.judging.helping import HELPERS, without_scratch_code
 from grader.judging.reference import DoesNotApply, Reference
 from grader.judging.running import Outcomes, task_for
 from grader.judging.wording import STOPS, error_text
 from grader.judging.work import Work
 from grader.rubric.course import explain
 from grader.rubric.items import Answer
+from grader.rubric.variants import Change
 from grader.sandbox.jobs import Setting
 from grader.sandbox.limits import MIN_REPLY_BYTES, REPLY_FACTOR, Limits
 from grader.sandbox.protocol import Outcome
@@ -52,13 +55,13 @@ class LiveKey:
         self._mistaken: dict[tuple[Planned, int], Mistaken] = {}
         self._setting: Setting | None = None
         self._failure: RubricError | None = None
-        assignment = self._plan.assignment
+        self._helps: dict[Planned, Help] = {}
+        assignment, work = self._plan.assignment, reference.work
         self.generous = Setting(
             self._plan.public_data,
             self._plan.hidden_data,
-            sorted({name for script in reference.work.scripts.values() for name in script.imports}),
+            sorted({name for file in work.programs for name in work.libraries(file)}),
             sorted({item.file for item in assignment.items if isinstance(item, Answer)}),
-            [name for names in assignment.functions().values() for name in names],
             self._plan.setup,
             REFERENCE_SECONDS,
             assignment.limits.memory_mb,
@@ -85,6 +88,8 @@ class LiveKey:
 
     def mistaken(self, planned: Planned, reading: int) -> Mistaken:
         expected, item = self.expected(planned), planned.item
+        if reading > len(item.readings):
+            return []
         with self._lock:
             if (planned, reading) not in self._mistaken:
                 task = {planned: task_for(planned, expected.seconds, expected.reply_bytes)}
@@ -92,13 +97,18 @@ class LiveKey:
                 found: Mistaken = []
                 for mistake in item.mistakes:
                     try:
-                        work = self.reference.variant(item, [*base, mistake.change])
+                        work = self.variant(planned, [*base, mistake.change])
                     except DoesNotApply:
                         found.append(None)
                     else:
                         found.append(self._outcomes.of(work, self.setting, task)[planned].outcomes)
                 self._mistaken[planned, reading] = found
             return self._mistaken[planned, reading]
+
+    def variant(self, planned: Planned, changes: list[Change]) -> Work:
+        """Return the reference with these changes, to be run with whatever help it needs."""
+        work = self.reference.variant(planned.item, changes) if changes else self.reference.work
+        return work.helped(self._helps.get(planned, Help()))
 
     def _prepare(self, group: list[Planned]) -> Iterable[Ran]:
         if self._failure:
@@ -118,17 +128,52 @@ class LiveKey:
 
     def _expectation(self, planned: Planned, ran: Ran) -> Expected:
         item = planned.item
-        readings = [self._checked(planned, self.reference.work, ran, "The reference")]
+        readings = [self._first_reading(planned, ran)]
         for reading in item.readings:
-            work = self.reference.variant(item, [reading.change])
+            work = self.variant(planned, [reading.change])
             own = self.run(work, [planned])[planned]
             readings.append(self._checked(planned, work, own, f"The reading {reading.name!r}"))
+        readings += self._without_its_seed(planned, ran, readings[0])
         limits = item.limits or self._plan.assignment.limits
         slowest = max(outcome.seconds for outcome in readings[0])
         within = max(getattr(one.check, "within", 0) or 0 for one in item.criteria)
         seconds = _steady(limits, slowest * max(1, 2 * within / limits.slower))
         largest = max(len(outcome.value) for outcomes in readings for outcome in outcomes)
         return Expected(readings, seconds, max(MIN_REPLY_BYTES, REPLY_FACTOR * largest))
+
+    def _first_reading(self, planned: Planned, ran: Ran) -> list[Outcome]:
+        """The reference is a submission like any other, and is helped in the same way."""
+        work = self.reference.work
+        try:
+            return self._checked(planned, work, ran, "The reference")
+        except RubricError:
+            for helper in HELPERS:
+                # Leaving code out must not hide from the author that it fails.
+                is_hiding = helper is without_scratch_code and ran.skipped
+                if not is_hiding and (help := helper(work, planned.item, ran)):
+                    work, self._helps[planned] = work.helped(help), help
+                    ran = self.run(work, [planned])[planned]
+                    with suppress(RubricError):
+                        return self._checked(planned, work, ran, "The reference")
+            raise
+
+    def _without_its_seed(
+        self, planned: Planned, ran: Ran, first: list[Outcome]
+    ) -> list[list[Outcome]]:
+        """A seed at the reference's top level is its own affair, which students need not share."""
+        work, item = self.variant(planned, []), planned.item
+        is_seeded = any(
+            "seed" in step.attributes | step.now.reads
+            for step in work.order(item.file)
+            if not step.is_definition
+        )
+        if planned.kind == "call" and is_seeded and (help := without_scratch_code(work, item, ran)):
+            with suppress(RubricError):
+                work = work.helped(help)
+                own = self._checked(planned, work, self.run(work, [planned])[planned], "")
+                if not all(map(is_same, [item] * len(own), own, first)):
+                    return [own]
+        return []
 
     def _checked(self, planned: Planned, work: Work, ran: Ran, who: str) -> list[Outcome]:
         """Refuse to mark anyone against a reference that is not itself right."""

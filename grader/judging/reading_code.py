@@ -3,42 +3,75 @@
 import ast
 from decimal import Decimal
 
-from grader.judging.findings import PASS, Verdict
+from grader.judging.doubts import Leads
+from grader.judging.findings import PASS, Ran, State, Verdict
 from grader.judging.work import Work
 from grader.rubric.criteria import Style, Usage
 from grader.rubric.items import Item
 from grader.source import names, style
+from grader.source.linting import is_newer_syntax
 from grader.source.program import Program, parse
-from grader.source.usage import is_within, uses_of
+from grader.source.usage import Use, is_within, uses_of
 from grader.values.show import clip
 
 _FAULTS_TO_LOSE_ALL = 4
 _MAX_REMARKS = 12
 
 
-def judge_usage(check: Usage, item: Item, work: Work) -> Verdict:
-    found = [
-        use
-        for use in uses_of(work.programs, item.file, work.real_name(item), check.names)
-        if is_within(use.name, check.names) and not is_within(use.name, check.allowed)
-    ]
+def judge_usage(check: Usage, item: Item, work: Work, ran: Ran | None, leads: Leads) -> Verdict:
+    reached = uses_of(work.programs, item.file, work.real_name(item), check.names)
+    reached = [use for use in reached if not is_within(use.name, check.allowed)]
+    hits = {use: _is_hit(use, check, work, ran) for use in reached}
+    found = [use for use in reached if hits[use]]
+    unsure = [use for use in reached if hits[use] is None]
     if not check.is_banned:
-        return PASS if found else Verdict("fail", f"It does not use {' or '.join(check.names)}.")
-    if not found:
+        if found:
+            return PASS
+        state: State = "person" if unsure or leads.other_name else "fail"
+        said = "It is not clear whether it uses" if state == "person" else "It does not use"
+        return Verdict(state, f"{said} {' or '.join(check.names)}.")
+    if not found and not unsure:
         return PASS
-    used = clip(", ".join(dict.fromkeys(use.name for use in found)), 200)
-    remarks = list(dict.fromkeys(work.quote(use.file, use.line) for use in found))
-    return Verdict("fail", f"It uses {used}.", remarks=remarks[:_MAX_REMARKS])
+    used = clip(", ".join(dict.fromkeys(use.name for use in found or unsure)), 200)
+    remarks = list(dict.fromkeys(work.quote(use.file, use.line) for use in found or unsure))
+    if found:
+        return Verdict("fail", f"It uses {used}.", remarks=remarks[:_MAX_REMARKS])
+    said = f"It uses {used} of an object whose type no case shows."
+    return Verdict("person", said, remarks=remarks[:_MAX_REMARKS])
 
 
-def judge_style(check: Style, item: Item, work: Work) -> Verdict:
+def _is_hit(use: Use, check: Usage, work: Work, ran: Ran | None) -> bool | None:
+    """Tell whether this is one of the names. None if it is a method of an object of unknown type."""
+    name = use.name.rpartition(".")[2]
+    owners = [owner for owner, method in check.methods if method == name]
+    if not use.name.startswith("."):
+        return is_within(use.name, check.names) or ("" in owners and name in check.names)
+    if "" in owners:
+        return not any(f"def {name}(" in program.text for program in work.programs.values()) or None
+    if not owners or not ran:
+        return None if owners else False
+    events = [*ran.events, *(event for one in ran.outcomes if one for event in one.events)]
+    place = f" {name} {use.line} {use.file}"
+    seen = [
+        one.detail.removesuffix(place)
+        for one in events
+        if one.kind == "method" and one.detail.endswith(place)
+    ]
+    kinds = [kind for own in seen for kind in own.split(",")]
+    is_hit = any(kind == owner or kind.endswith(owner) for kind in kinds for owner in owners)
+    return is_hit if seen else None
+
+
+def judge_style(check: Style, item: Item, work: Work, leads: Leads) -> Verdict:
     program, mandated = work.programs[item.file], work.wanted[item.file]
     defined, body = names.definitions(program), parse(program.text).body
     bound = {name for statement in body for name in names.bound_names(statement)}
-    real = [work.scripts[item.file].aliases.get(name, name) for name in mandated]
+    real = [work.aliases(item.file).get(name, name) for name in mandated]
     idle = [n for n in real if n not in bound or (n in defined and names.is_stub(defined[n]))]
-    if any(work.near_misses(item.file, name) for name in idle if name in mandated):
-        return Verdict("person", f"It is not clear whether {', '.join(idle)} was attempted.")
+    if leads.other_name:
+        return Verdict("person", f"It is not clear whether {leads.other_name} was attempted.")
+    if any(set(one.names) & set(real) and is_newer_syntax(one.code) for one in program.broken):
+        return Verdict("person", "Some of the work needs a newer Python.")
     if elsewhere := _homes_of(set(real) - defined.keys(), item.file, work):
         return Verdict("person", f"Some of the work is in {', '.join(elsewhere)}.")
     if len(idle) == len(real) and (real or not program.text.strip()):
@@ -57,11 +90,11 @@ def judge_style(check: Style, item: Item, work: Work) -> Verdict:
 
 def _homes_of(functions: set[str], file: str, work: Work) -> list[str]:
     """Return the student's other modules from which `file` may take these functions."""
-    modules = (f"{module}.py" for module in sorted(work.imports[file]))
+    if not functions:
+        return []
+    modules = sorted(work.needed_for(file, functions, []).keys() - {file})
     return [
-        module
-        for module in modules
-        if module in work.programs and functions & names.definitions(work.programs[module]).keys()
+        module for module in modules if functions & names.definitions(work.programs[module]).keys()
     ]
 
 
@@ -85,6 +118,6 @@ def _faults(program: Program, mandated: list[str], idle: list[str]) -> list[styl
         *(
             style.Fault(broken.line, "lint", f"this is not Python: {broken.message}")
             for broken in program.broken
-            if not set(broken.names) & set(mandated)
+            if not set(broken.names) & set(mandated) and not is_newer_syntax(broken.code)
         ),
     ]

@@ -11,9 +11,10 @@ from grader.files import read_tree
 from grader.intake.submission import Submission
 from grader.judging.work import Work
 from grader.rubric.course import Rubric
-from grader.rubric.items import CODE_SUFFIXES, Item
+from grader.rubric.items import Item
 from grader.rubric.variants import Change
 from grader.source.program import Program
+from grader.source.project import CODE_SUFFIXES
 
 
 class DoesNotApply(RubricError):
@@ -66,14 +67,22 @@ class Reference:
         return Work(replace(self.submission, files=files), self.plan)
 
     def _edited(self, item: Item, text: str, edits: Mapping[str, str]) -> str:
-        for old, new in edits.items():
+        """Make all the edits at once, so that two pieces can be swapped."""
+        for old in edits:
             if (count := text.count(old)) != 1:
                 raise DoesNotApply(
                     f"A variant of {item.name} changes {old!r}, which {self.folder / item.file} "
                     f"holds {count} times. It must be there exactly once."
                 )
-            text = text.replace(old, new)
-        return text
+        pieces, end = [], 0
+        for start, old in sorted((text.index(old), old) for old in edits):
+            if start < end:
+                raise DoesNotApply(
+                    f"A variant of {item.name} changes {old!r} and text that overlaps it."
+                )
+            pieces += [text[end:start], edits[old]]
+            end = start + len(old)
+        return "".join([*pieces, text[end:]])
 
 
 def _as_file(original: Program, text: str) -> bytes:

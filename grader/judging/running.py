@@ -1,7 +1,10 @@
 """Getting the outcomes of some items for one piece of work, from the store or the sandbox."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+
+from msgspec import msgpack, structs
 
 from grader.cases.plan import Plan, Planned
 from grader.files import digest
@@ -13,10 +16,19 @@ from grader.sandbox.jobs import Setting, Task
 from grader.sandbox.protocol import Skipped
 
 
-def task_for(planned: Planned, seconds: float, reply_bytes: int) -> Task:
+def task_for(
+    planned: Planned, seconds: float, reply_bytes: int, leaves_no_trace: bool = False
+) -> Task:
     item = planned.item
     return Task(
-        item.file, item.name, planned.kind, planned.cases, planned.probe, seconds, reply_bytes
+        item.file,
+        item.name,
+        planned.kind,
+        planned.cases,
+        planned.probe,
+        seconds,
+        reply_bytes,
+        leaves_no_trace,
     )
 
 
@@ -39,37 +51,34 @@ class Outcomes:
         again: bool = False,
         stalls: Iterable[Skipped] = (),
     ) -> dict[Planned, Ran]:
-        """Run in one process whatever is not stored, or with `again` everything."""
-        limits = repr(
-            [
-                setting.imports,
-                setting.mains,
-                setting.mandated,
-                setting.statement_seconds,
-                setting.memory_mb,
-            ]
-        )
-        aliases = repr([script.aliases for script in work.scripts.values()])
-        common = digest(self.environment_key, limits, work.submission.key, aliases)
-        keys = {
-            planned: digest("ran", common, planned.key, repr((task.seconds, task.reply_bytes)))
-            for planned, task in tasks.items()
-        }
-        found = {p: ran for p in tasks if not again and (ran := self.store.get(keys[p], Ran))}
+        """Run whatever is not stored, or with `again` everything."""
+        limits = [setting.imports, setting.shown_from, setting.statement_seconds, setting.memory_mb]
+        groups: dict[object, list[Planned]] = defaultdict(list)
+        for planned in tasks:
+            # A timed function has a process to itself, where no other's work can be remembered.
+            groups[planned if planned.kind == "timed" else planned.item.file].append(planned)
+        found: dict[Planned, Ran] = {}
         new: dict[str, object] = {}
-        left = [planned for planned in tasks if planned not in found]
-        # A timed function has a process to itself, where no other's work can be remembered.
-        groups = [[p for p in left if p.kind != "timed"], *([p] for p in left if p.kind == "timed")]
-        for group in filter(None, groups):
+        stalls = list(stalls)
+        for group in groups.values():
             job = work.job(setting, [tasks[planned] for planned in group], stalls)
-            report = self.runner.run(job)
+            how = msgpack.encode([limits, job.scripts, job.is_forgiving, job.methods])
+            common = digest(self.environment_key, work.submission.key, how)
+            keys = {
+                p: digest("ran", common, p.key, repr((tasks[p].seconds, tasks[p].reply_bytes)))
+                for p in group
+            }
+            found |= {p: ran for p in group if not again and (ran := self.store.get(keys[p], Ran))}
+            if not (left := [planned for planned in group if planned not in found]):
+                continue
+            report = self.runner.run(structs.replace(job, tasks=[tasks[one] for one in left]))
             stalls = [stall for stall in report.stalls if not stall.hidden]
-            for planned, outcomes in zip(group, report.outcomes, strict=True):
+            for n, planned in enumerate(left):
                 ran = Ran(
-                    outcomes,
-                    job.is_isolated,
+                    report.outcomes[n],
+                    report.is_isolated[n],
                     report.skipped,
-                    report.redirected,
+                    report.events,
                     report.load_seconds,
                 )
                 found[planned] = ran

@@ -5,12 +5,17 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
+from msgspec import structs
+
 from grader.cases.drawing import Enough, explore
 from grader.cases.plan import Planned
-from grader.compare.base import Difference, Undecided
+from grader.compare.base import Difference
 from grader.errors import GraderError
 from grader.judging.cases import differ
+from grader.judging.doubts import Failure, Leads, first_doubt
+from grader.judging.findings import Ran
 from grader.judging.key import LiveKey
+from grader.judging.loading import Loading
 from grader.judging.running import task_for
 from grader.judging.work import Work
 from grader.rubric.criteria import Cases, Criterion
@@ -69,7 +74,8 @@ class Caller:
                 self._session.send(Load(task.file))
                 self._session.receive(Done, self._run.job.setting.statement_seconds)
             self._session.send(Calls(task.file, task.name, task.probe, [inputs], task.reply_bytes))
-            return self._session.receive(Outcome, self._seconds, task.reply_bytes)
+            outcome = self._session.receive(Outcome, self._seconds, task.reply_bytes)
+            return structs.replace(outcome, events=self._run.take_events())
         except Stopped as stop:
             self.restart()
             return Outcome(stop.why)
@@ -88,10 +94,14 @@ class Search:
         answers: Answers | None = None,
     ) -> None:
         self.planned, item = planned, planned.item
-        variants = [
-            key.reference.work,
-            *(key.reference.variant(item, [one.change]) for one in item.readings),
-        ]
+        key.expected(planned)
+        changes = [[], *([reading.change] for reading in item.readings)]
+        variants = [key.variant(planned, own) for own in changes]
+        # The marking has shown that nothing at the top level is to blame.
+        self._work, self._loading = (
+            work,
+            Loading(work, item, Ran([], True, [], [], 0), is_public=True),
+        )
         self.student = Caller(sandbox, key, planned, work, stalls)
         self._references = [Caller(sandbox, key, planned, variant, []) for variant in variants]
         self._answers = {} if answers is None else answers
@@ -128,7 +138,7 @@ class Search:
         if inputs in self._hidden:
             return None
         outcome, comparison, found = self.student(inputs), item.comparison(criterion), None
-        if outcome.kind not in {"returned", "raised"} or outcome.excuse:
+        if outcome.kind not in {"returned", "raised"}:
             return None
         for reading in range(len(self._references)):
             right = self._answer(reading, inputs)
@@ -139,10 +149,16 @@ class Search:
                 difference = differ(item, comparison, Call.unpacked(call.packed()), outcome, right)
             except Exception:
                 return None
-            if not difference or isinstance(difference, Undecided):
+            if not difference or self._is_in_doubt(call, outcome, difference):
                 return None
             found = found or (difference, outcome, right)
         return found
+
+    def _is_in_doubt(self, call: Call, outcome: Outcome, difference: Difference) -> bool:
+        failure = Failure(
+            self._work, self.planned.item, self._loading, call, outcome, difference, Leads()
+        )
+        return first_doubt(failure) is not None
 
     def smallest(self, criterion: Criterion, seconds: float, seed: int = 0) -> Call | None:
         """Draw and shrink until the search has used this much CPU time in all."""

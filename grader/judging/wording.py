@@ -2,10 +2,10 @@
 
 import builtins
 
-from grader.judging.findings import Ran
+from grader.judging.findings import Help, Ran
 from grader.judging.work import Work
 from grader.sandbox.limits import MAX_DISK_MB, MAX_FILES, MAX_PROCESSES
-from grader.sandbox.protocol import Raised, Skipped
+from grader.sandbox.protocol import Outcome, Raised, Skipped
 from grader.values.show import clip
 
 STOPS = {
@@ -18,13 +18,9 @@ STOPS = {
     "died": "ended the Python process",
     "garbled": "gave a reply that could not be read",
 }
-EXCUSES = {
-    "package": "It needs a package or module that is not installed here",
-    "skipped": "It depends on a statement that was skipped",
-    "unsupported": "It does something that the sandbox cannot run",
-    "cut": "It printed more than the grader keeps",
-}
-# A class's name is text of the student's, so about hidden cases only these are repeated.
+WRONG_RESULT, RAISED, STOPPED = "A result is wrong.", "It raised an exception.", "It was stopped."
+"""With running out of time or memory, and being absent, these are all that a hidden case tells."""
+# A class's name is text of the student's, and students who fail alike should be told alike.
 _KNOWN_ERRORS = {
     *(
         name
@@ -44,8 +40,15 @@ def error_text(raised: Raised) -> str:
     return clip(f"{''.join(raised.kinds[:1])}: {raised.message}".removesuffix(": "), 600)
 
 
+def kind_of_failure(name: str, outcome: Outcome) -> str:
+    if outcome.kind in {"time", "memory"}:
+        return f"It {STOPS[outcome.kind]}."
+    kinds = {"returned": WRONG_RESULT, "raised": RAISED, "missing": f"{name} is not set."}
+    return kinds.get(outcome.kind, STOPPED)
+
+
 def loading_notes(work: Work, file: str, ran: Ran | None) -> list[str]:
-    """Say what of a file, and of its helpers, was skipped."""
+    """Say what of a file, and of its helpers, was skipped. Nothing here has seen hidden data."""
     files = [file, *(other for other in work.programs if other not in work.wanted)]
     notes = [
         f"Skipped {work.quote(own, broken.line)} — not valid Python ({clip(broken.message, 200)})."
@@ -53,26 +56,35 @@ def loading_notes(work: Work, file: str, ran: Ran | None) -> list[str]:
         for broken in work.programs[own].broken
     ]
     if ran:
-        skipped = sorted(
-            (one for one in ran.skipped if one.file in files), key=lambda one: one.line
-        )
-        notes += [_skip_note(work, one) for one in skipped]
+        skipped = (one for one in ran.skipped if one.file in files and not one.hidden)
+        notes += [skip_note(work, one) for one in sorted(skipped, key=lambda one: one.line)]
+        events = [*ran.events, *(event for one in ran.outcomes if one for event in one.events)]
+        redirected = {one.detail for one in events if one.kind == "redirected" and not one.hidden}
         notes += [
-            f"A path that does not exist here was taken to mean {name}." for name in ran.redirected
+            f"A path that does not exist here was taken to mean {name}."
+            for name in sorted(redirected & work.plan.public_data.keys())
         ]
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [f"{len(notes) - _MAX_NOTES} more statements of {file} were skipped."]
-    return notes
+    return notes + _help_notes(work.help, file)
 
 
-def _skip_note(work: Work, skip: Skipped) -> str:
+def _help_notes(help: Help, file: str) -> list[str]:
+    notes = {
+        "with the code that it holds as Markdown, as a comment or for another file": help.wakes,
+        "with some later lines first, since earlier ones need them": help.reorders
+        and not help.wakes,
+        "without the other code, which disturbs it": help.only_for,
+    }
+    what = ", ".join(help.only_for) or file
+    return [f"{what} was marked {note}." for note, is_so in notes.items() if is_so]
+
+
+def skip_note(work: Work, skip: Skipped) -> str:
     if skip.raised is None:
-        cause = f"it {STOPS[skip.stop or 'died']}"
-    elif skip.hidden:
-        cause = f"it raised {error_kind(skip.raised)} on the hidden data"
+        cause = f"it {STOPS[skip.stop]}" if skip.stop else "too many statements had been stopped"
     elif "EOFError" in skip.raised.kinds:
         cause = "it waits for typed input"
     else:
         cause = error_text(skip.raised)
-    where = work.quote(skip.file, skip.line) if skip.line > 0 else f"the imports of {skip.file}"
-    return f"Skipped {where} — {cause}."
+    return f"Skipped {work.quote(skip.file, skip.line)} — {cause}."

@@ -1,82 +1,185 @@
 """A submission as programs, ready for the sandbox and for inspection."""
 
-import sys
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import PurePosixPath
 
 from grader.cases.plan import Plan
 from grader.intake.submission import Submission
-from grader.rubric.items import CODE_SUFFIXES, Item
+from grader.judging.findings import Help
+from grader.rubric.criteria import Usage
+from grader.rubric.items import Answer, Item
 from grader.sandbox.jobs import Job, Setting, Task
 from grader.sandbox.protocol import Frame, Script, Skipped
-from grader.source import names
-from grader.source.program import Program, Unreadable
-from grader.source.reading import read_program
+from grader.source import names, ordering
+from grader.source.flow import Flow, flow_of, imports_of
+from grader.source.project import Project, absolute
+from grader.source.steps import EVERYTHING, Step
 from grader.values.show import clip
+
+_NO_HELP = Help()
 
 
 class Work:
-    def __init__(self, submission: Submission, plan: Plan) -> None:
-        self.submission, self.assignment = submission, plan.assignment
-        self._provided = {file.removesuffix(".py") for file in plan.public_data}
-        self.wanted = plan.assignment.functions()
-        self.doubts = dict(submission.doubts)
-        self.programs: dict[str, Program] = {}
+    def __init__(self, submission: Submission, plan: Plan, help: Help = _NO_HELP) -> None:
+        self.submission, self.plan, self.help = submission, plan, help
+        self.assignment, self.wanted = plan.assignment, plan.assignment.functions()
+        self._project = Project(submission.files, self.wanted, wake=help.wakes)
+        self.programs, self.imports = self._project.programs, self._project.imports
         """The mandated files, and the student's own modules that they import."""
-        self.imports: dict[str, set[str]] = {}
-        pending = [file for file in self.wanted if file.endswith(CODE_SUFFIXES)]
-        stems = {PurePosixPath(file).stem for file in pending}
-        while pending:
-            file = pending.pop()
-            if file not in submission.files or file in self.programs:
-                continue
-            try:
-                self.programs[file] = read_program(submission.files[file])
-            except Unreadable as error:
-                self.doubts[file] = f"{file} cannot be read: {error}."
-                continue
-            self.imports[file] = names.imported_modules(self.programs[file])
-            pending += [f"{name}.py" for name in self.imports[file] - stems if "." not in name]
-
-    @cached_property
-    def scripts(self) -> dict[str, Script]:
-        own = {PurePosixPath(file).parts[0].partition(".")[0] for file in self.submission.files}
-        own |= self._provided
-        return {
-            file: Script(
-                program.text,
-                sorted(name for name in self.imports[file] if name.partition(".")[0] not in own),
-                [start for start, _ in program.cells],
-                {name: broken.line for broken in program.broken for name in broken.names},
-                self._aliases(file),
-            )
-            for file, program in self.programs.items()
+        self.doubts = submission.doubts | {
+            file: f"{file} cannot be read: {why}." for file, why in self._project.unreadable.items()
         }
+        self._flows: dict[str, Flow] = {}
+        self._helped: dict[Help, Work] = {}
 
-    @cached_property
-    def absent_packages(self) -> list[str]:
-        roots = {
-            name.partition(".")[0] for script in self.scripts.values() for name in script.imports
-        }
-        return sorted(root for root in roots if root not in sys.modules and not find_spec(root))
+    def helped(self, help: Help) -> "Work":
+        if help != self.help and help not in self._helped:
+            self._helped[help] = Work(self.submission, self.plan, help)
+        return self._helped.get(help, self)
+
+    def flow(self, file: str) -> Flow:
+        if file not in self._flows:
+            self._flows[file] = flow_of(self.programs[file].text)
+        return self._flows[file]
+
+    def is_main(self, file: str) -> bool:
+        has_answers = any(
+            isinstance(one, Answer) and one.file == file for one in self.assignment.items
+        )
+        return has_answers or self.programs[file].is_notebook or self.help.as_main
+
+    def order(self, file: str) -> list[Step]:
+        """Return the top-level statements of a mandated file that run, in their order."""
+        program, flow, help = self.programs[file], self.flow(file), self.help
+        order = [step for step in flow.steps if self.is_main(file) or not step.is_guarded]
+        if help.reorders:
+            order = ordering.definitions_first(program, flow, order)
+        order = ordering.stopping(program, order, help.ends)
+        return ordering.only_for(program, flow, order, help.only_for) if help.only_for else order
 
     def job(self, setting: Setting, tasks: list[Task], stalls: Iterable[Skipped] = ()) -> Job:
-        files = {
-            name: data for name, data in self.submission.files.items() if name not in self.programs
+        """The tasks must all be of one file."""
+        scripts = {
+            file: self._script(file, is_loaded=file == tasks[0].file) for file in self.programs
         }
-        return Job(setting, files, self.scripts, tasks, list(stalls))
+        paths = {script.path for script in scripts.values()}
+        files = {name: data for name, data in self.submission.files.items() if name not in paths}
+        checks = (one.check for item in self.assignment.items for one in item.criteria)
+        methods = {
+            m for one in checks if isinstance(one, Usage) for owner, m in one.methods if owner
+        }
+        return Job(
+            setting, files, scripts, tasks, list(stalls), self.help.is_forgiving, sorted(methods)
+        )
 
-    def _aliases(self, file: str) -> dict[str, str]:
-        aliases = {
-            item.name: passed[0]
-            for item in self.assignment.items
-            if item.file == file and (passed := self.passed_for(item))
-        }
-        accepted = self.submission.aliases
-        return aliases | {
-            name: accepted[name] for name in self.wanted.get(file, ()) if name in accepted
+    def _script(self, file: str, *, is_loaded: bool) -> Script:
+        program, help, order = self.programs[file], self.help, None
+        if is_loaded and (help.reorders or help.ends or help.only_for):
+            places = {step: place for place, step in enumerate(self.flow(file).steps)}
+            order = [places[step] for step in self.order(file)]
+        return Script(
+            self.path_of(file),
+            program.text,
+            self.libraries(file),
+            [start for start, _ in program.cells],
+            is_loaded and self.is_main(file),
+            program.is_notebook,
+            order,
+            self.aliases(file),
+        )
+
+    def path_of(self, file: str) -> str:
+        """Return where a program lies in the sandbox: as a module, unless that name is taken."""
+        as_module = str(PurePosixPath(file).with_suffix(".py"))
+        is_taken = as_module in self.submission.files or as_module in self.plan.public_data
+        return (
+            f"{file}.py"
+            if as_module != file and (is_taken or as_module in self.programs)
+            else as_module
+        )
+
+    @cached_property
+    def _local_modules(self) -> set[str]:
+        """The student's modules and the course's, by the first part of their names."""
+        files = [*self.submission.files, *self.programs, *self.plan.public_data]
+        paths = map(PurePosixPath, files)
+        code = [path for path in paths if path.suffix in {".py", ".ipynb"}]
+        return {"", *(part for path in code for part in path.with_suffix("").parts)}
+
+    def has_module(self, name: str) -> bool:
+        return bool(self._project.modules.files_for(name))
+
+    def libraries(self, file: str) -> list[str]:
+        own = {PurePosixPath(name).parts[0].partition(".")[0] for name in self.submission.files}
+        own |= {name.removesuffix(".py") for name in self.plan.public_data}
+        return sorted(
+            name
+            for name in self.imports[file]
+            if name.partition(".")[0] not in own and name and not self._is_written(name)
+        )
+
+    def _is_written(self, module: str) -> bool:
+        return f"{module.partition('.')[0]}.py" in self.programs
+
+    def leaves_no_trace(self, item: Item) -> bool:
+        return not item.probe and self.flow(item.file).leaves_no_trace(
+            self.real_name(item), self._local_modules
+        )
+
+    def needed_for(
+        self, file: str, wanted: Iterable[str], skipped: list[Skipped]
+    ) -> dict[str, list[Step]]:
+        """Return the statements that these names of a mandated file rest on, helpers' included."""
+        found: dict[str, list[Step]] = {}
+        asked: dict[str, set[str]] = defaultdict(set)
+        pending = [(file, set(wanted))]
+        while pending:
+            own, new = pending.pop()
+            if own in found and new <= asked[own]:
+                continue
+            asked[own] |= new
+            flow = self.flow(own)
+            order = [
+                step
+                for step in (self.order(own) if own == file else flow.steps)
+                if not flow.spoils(step) or (own == file and self._sets_an_answer(step))
+            ]
+            lines = {skip.line for skip in skipped if skip.file == own}
+            found[own] = flow.needs(asked[own], order, {one for one in order if one.line in lines})
+            modules = {absolute(name, own) for step in found[own] for name in imports_of(step)}
+            if any(EVERYTHING in step.binds for step in found[own]):
+                modules |= self.imports[own]
+            mentioned = asked[own].union(
+                *(step.now.reads | step.later.reads | step.attributes for step in found[own]),
+                (module.rpartition(".")[2] for module in modules),
+            )
+            helpers = {one for name in modules for one in self._project.modules.files_for(name)}
+            pending += [(one, mentioned) for one in helpers & self.programs.keys() - {own, file}]
+        return found
+
+    def _sets_an_answer(self, step: Step) -> bool:
+        return any(
+            isinstance(one, Answer) and one.name in step.binds for one in self.assignment.items
+        )
+
+    def aliases(self, file: str) -> dict[str, str]:
+        """Return the mandated names that are taken from another name, or from an expression."""
+        return self._aliases[file]
+
+    @cached_property
+    def _aliases(self) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = {file: {} for file in self.programs}
+        for item in (item for item in self.assignment.items if item.file in self.programs):
+            written = names.written_names(self.programs[item.file]) if item.other_names else set()
+            accepted = [name for name in item.other_names if name in written]
+            options = [*(accepted if item.name not in written else []), *self.passed_for(item)]
+            found[item.file] |= dict(zip([item.name], options, strict=False))
+        chosen = self.submission.aliases
+        return {
+            file: own | {name: chosen[name] for name in self.wanted.get(file, ()) if name in chosen}
+            for file, own in found.items()
         }
 
     def passed_for(self, item: Item) -> list[str]:
@@ -90,15 +193,12 @@ class Work:
         return [expression for expression in passed if not (own and expression == item.name)]
 
     def real_name(self, item: Item) -> str:
-        return self.scripts[item.file].aliases.get(item.name, item.name)
+        return self.aliases(item.file).get(item.name, item.name)
 
-    def near_misses(self, file: str, name: str) -> list[str]:
-        """Return the functions that may be meant for a mandated one that is absent or a stub."""
-        program = self.programs[file]
-        if name in self.scripts[file].aliases or name in self.scripts[file].broken:
-            return []
-        tests = {item.passed_to for item in self.assignment.items}
-        return names.near_misses(program, name, {*self.wanted[file], *tests})
+    def names_for(self, item: Item) -> list[str]:
+        """Return the student's names for all that an item uses."""
+        aliases = self.aliases(item.file)
+        return [aliases.get(name, name).partition(".")[0] for name in (item.name, *item.also)]
 
     def place(self, file: str, line: int) -> str:
         return f"{file}, {self.programs[file].where(line)}"
@@ -108,7 +208,7 @@ class Work:
 
     def own_frames(self, frames: list[Frame]) -> list[Frame]:
         """Keep the frames that lie in the student's programs, under the names that we know them by."""
-        files = {f"{file.rpartition('.')[0]}.py": file for file in self.programs}
+        files = {self.path_of(file): file for file in self.programs}
         return [
             Frame(files[frame.file], frame.line)
             for frame in frames[-20:]

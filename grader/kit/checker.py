@@ -14,7 +14,6 @@ from grader.judging.work import Work
 from grader.kit import contents
 from grader.kit.contents import Kit
 from grader.kit.preflight import warnings_on
-from grader.marking.marks import NOT_YET
 from grader.marking.results import CriterionResult, ItemResult, PartResult
 from grader.pipeline.engine import mark, open_for
 from grader.sandbox.host import Runner
@@ -39,7 +38,7 @@ class Checked:
 
     @property
     def is_postponed(self) -> bool:
-        return self.criterion.reason.startswith(NOT_YET)
+        return self.criterion.is_withheld
 
     @property
     def is_failure(self) -> bool:

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from grader.judging.misnamed import Names
 from grader.judging.work import Work
 from grader.kit.contents import Kit, Signature
-from grader.source.names import Definition, bound_names, definitions
-from grader.source.program import parse
+from grader.source.names import definitions
+from grader.source.statements import Definition
 from grader.versions import MARKING_LIBRARIES, versions
 
 
@@ -35,8 +36,8 @@ def warnings_on(kit: Kit, work: Work, files: set[str]) -> Iterator[str]:
             yield f"There is no {file}. It must have exactly that name."
         elif file in work.programs:
             yield from _on_functions(kit, work, file)
-    for file, script in work.scripts.items():
-        roots = {name.partition(".")[0] for name in script.imports}
+    for file in work.programs:
+        roots = {name.partition(".")[0] for name in work.libraries(file)}
         for root in sorted(roots - kit.modules) if file in files or file not in work.wanted else ():
             yield f"{file} imports {root}, which the real marking does not have. Do without it."
     own = versions()
@@ -49,13 +50,12 @@ def warnings_on(kit: Kit, work: Work, files: set[str]) -> Iterator[str]:
 
 
 def _on_functions(kit: Kit, work: Work, file: str) -> Iterator[str]:
-    program, script = work.programs[file], work.scripts[file]
-    bound = {name for statement in parse(program.text).body for name in bound_names(statement)}
+    program, names = work.programs[file], Names(work, file)
     for name in work.wanted[file]:
         wanted, own = kit.signatures[file].get(name), signature_of(definitions(program).get(name))
-        if others := [other for other in work.near_misses(file, name) if other != name]:
+        if names.is_lacking(name) and (others := [one for one in names.alike(name) if one != name]):
             yield f"{file} has no working {name}. If {others[0]} is meant for it, rename it."
-        elif name not in {*bound, *script.aliases, *script.broken}:
+        elif names.is_lacking(name) and name not in work.flow(file).binders:
             yield f"{file} does not define {name} at its top level."
         elif wanted and own and not _takes_the_same(own, wanted):
             yield f"You wrote {own.text}, but it is called as {wanted.text}."

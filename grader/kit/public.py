@@ -81,6 +81,7 @@ def _public_item(original: Item) -> Item:
         criteria,
         passed_to=original.passed_to,
         also=original.also,
+        other_names=original.other_names,
     )
     if any(isinstance(one.check, Cases) and not one.check.compare for one in criteria) or item.has(
         Value

@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from grader.judging.answers import number_of
 from grader.pipeline.engine import Engine
-from grader.rubric.items import CODE_SUFFIXES, Answer
+from grader.rubric.items import Answer
 from grader.source.names import bound_names, definitions
 from grader.source.program import Unreadable, parse
+from grader.source.project import CODE_SUFFIXES
 from grader.source.reading import read_program
 from grader.values.call import Call
 from grader.versions import engine_files

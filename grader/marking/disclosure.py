@@ -4,12 +4,21 @@ from msgspec.structs import replace
 
 from grader.marking.results import CriterionResult, ItemResult, StudentResult
 
+_UNTOLD = {"fail": "It failed on a hidden case.", "person": "A person will decide this."}
+
+
+def disclosed(one: CriterionResult) -> CriterionResult:
+    """Of a hidden case, leave only the verdict and the kind of failure."""
+    if one.evidence is None or one.evidence.public:
+        return replace(one, reason=one.told or one.reason)
+    return replace(one, reason=one.told or _UNTOLD.get(one.state, ""), evidence=None)
+
 
 def for_student(result: StudentResult, feedback: str) -> StudentResult:
     def criterion(one: CriterionResult) -> CriterionResult:
         if feedback == "marks":
-            return replace(one, reason="", evidence=None, remarks=[])
-        return one if one.evidence and one.evidence.public else replace(one, evidence=None)
+            return replace(one, reason="", told="", evidence=None, remarks=[])
+        return disclosed(one)
 
     def item(one: ItemResult) -> ItemResult:
         return replace(

@@ -15,9 +15,8 @@ from grader.marking.results import (
     PartResult,
 )
 from grader.rubric.assignment import Assignment
-from grader.rubric.criteria import Criterion, exact
+from grader.rubric.criteria import Criterion, Usage, exact
 
-NOT_YET = "This counts only once"
 _HUNDREDTH = Decimal("0.01")
 _BEST_FIRST: list[State] = ["pass", "person", "error", "fail"]
 
@@ -83,11 +82,12 @@ class _Weigher:
         }
         # A rule is only broken where there is a line to point to, and not in a file that is absent.
         self.broken = [
-            (p, rule)
+            (p, rule, verdict.state)
             for p, pairs in self.judged.items()
             for rule, verdict in pairs
-            if rule.forfeits and verdict.state == "fail" and verdict.remarks
+            if rule.forfeits and verdict.state != "pass" and verdict.remarks
         ]
+        self.broken.sort(key=lambda one: one[2] != "fail")
 
     def _reading(self, planned: Planned) -> int:
         """Choose the reading under which the student does best."""
@@ -113,39 +113,42 @@ class _Weigher:
         item, finding, reading = planned.item, self.findings[planned.id], self.readings[planned]
         credit, criteria = self._credit(planned, reading), []
         for (criterion, own), cases in zip(self.judged[planned], planned.by_criterion, strict=True):
-            barred = self._bar(planned, criterion, credit) if criterion.marks else None
-            is_replaced = barred and (own.state != "fail" or own.share or credit)
-            verdict = barred if barred and is_replaced else own
-            earned = _earned(
-                criterion,
-                verdict,
-                credit if cases and not barred and not criterion.is_of_form else Decimal(0),
+            barred = self._bar(planned, criterion) if criterion.marks else None
+            early = None if barred or credit else self._too_early(planned, criterion)
+            bar = barred or early
+            verdict = bar if bar and (own.state != "fail" or own.share or credit) else own
+            has_credit = cases and not bar and not criterion.is_of_form
+            result = CriterionResult(
+                criterion.sentence,
+                criterion.marks,
+                _earned(criterion, verdict, credit if has_credit else Decimal(0)),
+                verdict.state,
+                criterion.public,
+                verdict.reason,
+                own.evidence,
+                own.remarks,
+                verdict.reason if verdict is bar else own.told,
+                is_withheld=verdict is early,
             )
-            criteria.append(
-                CriterionResult(
-                    criterion.sentence,
-                    criterion.marks,
-                    earned,
-                    verdict.state,
-                    criterion.public,
-                    verdict.reason,
-                    own.evidence,
-                    own.remarks,
-                )
-            )
-        result = ItemResult(item.name, item.file, criteria)
+            if isinstance(criterion.check, Usage) and own.state == "pass" and verdict is early:
+                # Whoever keeps a rule must not be shown as breaking it.
+                result.state = "pass" if verdict.state == "fail" else verdict.state
+                result.reason = result.told = f"The rule is kept. {verdict.reason}"
+            criteria.append(result)
+        marked = ItemResult(item.name, item.file, criteria)
         if any(one.state in {"fail", "person"} for _, one in self.judged[planned]):
             mistake = finding.mistakes.get(reading)
-            result.advice = "" if mistake is None else item.mistakes[mistake].advice
-            result.group = digest(result.advice)[:10] if result.advice else finding.behaviour
-        return result
+            marked.advice = "" if mistake is None else item.mistakes[mistake].advice
+            marked.group = digest(marked.advice)[:10] if marked.advice else finding.behaviour
+        return marked
 
-    def _bar(self, planned: Planned, criterion: Criterion, credit: Decimal) -> Verdict | None:
+    def _bar(self, planned: Planned, criterion: Criterion) -> Verdict | None:
         """Return what keeps a criterion from counting, whatever its own verdict."""
-        for other, rule in self.broken:
+        for other, rule, state in self.broken:
             is_covered = rule.forfeits == "part" or other.item.name == planned.item.name
             if other.part == planned.part and is_covered and rule is not criterion:
-                return Verdict("fail", f"Forfeited by the rule: {rule.sentence}.")
+                said = "Forfeited" if state == "fail" else "Perhaps forfeited"
+                return Verdict(state, f"{said} by the rule: {rule.sentence}.")
         for name in criterion.needs:
             providers = self.plan.assignment.providers(name)
             states = [
@@ -157,9 +160,15 @@ class _Weigher:
             ]
             if (worst := max(states, key=_BEST_FIRST.index)) != "pass":
                 return Verdict(worst, f"This counts only if {name} is right.")
-        if criterion.minor and not credit:
+        return None
+
+    def _too_early(self, planned: Planned, criterion: Criterion) -> Verdict | None:
+        """A minor criterion counts only once some main one is met."""
+        if criterion.minor and criterion.marks:
             states = [verdict.state for rule, verdict in self.judged[planned] if not rule.minor]
             # A kit may know of no main criterion.
             if (best := min(states or [_BEST_FIRST[1]], key=_BEST_FIRST.index)) != "pass":
-                return Verdict(best, f"{NOT_YET} {planned.item.name} gives some right results.")
+                return Verdict(
+                    best, f"This counts only once {planned.item.name} gives some right results."
+                )
         return None

@@ -21,6 +21,10 @@ class CriterionResult(Struct, omit_defaults=True):
     reason: str = ""
     evidence: Evidence | None = None
     remarks: list[str] = []
+    told: str = ""
+    """What the student reads in place of a reason that hidden data had a part in."""
+    is_withheld: bool = False
+    """Whether its marks wait on the function's being right, whatever its own verdict."""
 
 
 class Counterexample(Struct, omit_defaults=True):
@@ -29,6 +33,7 @@ class Counterexample(Struct, omit_defaults=True):
     got: str
     reason: str
     snippet: str
+    trace: list[str] = []
 
 
 class ItemResult(Struct, omit_defaults=True):

@@ -109,11 +109,9 @@ class _Finder:
                     for k, v in case.student.applied.items()
                     if k.startswith("function ")
                 }
-                work = Work(
-                    Submission(self.record.work(case.student.work), aliases=aliases),
-                    self.engine.plan,
-                )
-                stalls = self.engine.examiner.stalls(case.student.work, planned)
+                help, stalls = self.engine.examiner.way_of(case.student.work, planned)
+                submission = Submission(self.record.work(case.student.work), aliases=aliases)
+                work = Work(submission, self.engine.plan, help)
                 answers = self._answers[planned]
                 with Search(
                     self.sandbox, self.engine.key, planned, work, stalls, answers
@@ -179,6 +177,6 @@ class _Finder:
                     tidy = str if item.prints else compact
                     expected, got = tidy(shown.expected), tidy(shown.got)
                     return Counterexample(
-                        compact(shown.call), expected, got, difference.summary, code
+                        compact(shown.call), expected, got, difference.summary, code, shown.trace
                     )
         return None

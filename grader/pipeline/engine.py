@@ -37,7 +37,7 @@ def _is_of_the_kit(path: str, entry: Entry) -> bool:
 
 def open_for(plan: Plan, entries: dict[str, Entry], choices: Choices | None = None) -> Submission:
     """Open a student's files. What came with the kit is not their work, if they hand it in too."""
-    wanted = plan.assignment.functions()
+    wanted = plan.assignment.names()
     data = (name for name in plan.public_data | plan.hidden_data if name[0] != ".")
     provided = _KIT_PAPERS.union(PurePosixPath(name).name for name in data).difference(wanted)
     own = {path: entry for path, entry in entries.items() if not _is_of_the_kit(path, entry)}

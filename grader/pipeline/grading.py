@@ -26,11 +26,11 @@ from grader.record.folder import ClassSettings, Record
 from grader.record.publish import publish, remove_sheets, write_sheets
 from grader.reports.class_report import class_report
 from grader.rubric.course import Course, load_rubric
-from grader.rubric.items import CODE_SUFFIXES
 from grader.sandbox.host import Runner, Sandbox
 from grader.sandbox.protocol import Confinement
 from grader.source.names import imported_modules
 from grader.source.program import Unreadable
+from grader.source.project import CODE_SUFFIXES
 from grader.source.reading import read_program
 from grader.versions import versions
 

@@ -43,7 +43,7 @@ def feedback_cell(student: StudentResult, outline: Outline) -> str:
             lines += [
                 f"- {item.name}: {c.sentence}. {c.reason}"
                 for c in item.criteria
-                if c.state == "fail"
+                if c.state == "fail" or c.is_withheld
             ]
             lines += [f"- A likely cause: {item.advice}"] * bool(item.advice)
     return "<br>".join(

@@ -57,10 +57,8 @@ def item_lines(item: ItemResult, *, with_marks: bool = True) -> Iterator[Text]:
         yield line(f"A likely cause: {item.advice}", "cyan", 4)
     if example := item.counterexample:
         yield line(f"The smallest failing input that we found. {example.reason}", "cyan", 4)
-        yield line(
-            fields({"call": example.call, "expected": example.expected, "got": example.got}),
-            margin=6,
-        )
+        shown = {"call": example.call, "expected": example.expected, "got": example.got}
+        yield line(fields(shown | {"traceback": "\n".join(example.trace)}), margin=6)
         yield line("To try it:", "cyan", 4)
         yield line(example.snippet)
 

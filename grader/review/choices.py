@@ -7,9 +7,9 @@ from grader.files import digest
 from grader.marking.decisions import Kind
 from grader.marking.results import StudentResult
 from grader.review.snapshot import Snapshot
-from grader.rubric.items import CODE_SUFFIXES
 from grader.source import names
 from grader.source.program import Unreadable
+from grader.source.project import CODE_SUFFIXES
 from grader.source.reading import read_program
 
 _MOST_OPTIONS = 200

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from grader.cases.plan import Plan, make_plan
 from grader.errors import GraderError
 from grader.intake.submission import Submission
+from grader.judging.findings import Help
 from grader.judging.reference import Reference
 from grader.judging.wording import STOPS, error_text
 from grader.judging.work import Work
@@ -32,6 +33,7 @@ _AT_ONCE = 2
 _STATEMENT_SECONDS = 10.0
 _DRAWING_SECONDS = 30.0
 _REPLY_BYTES = 16_000_000
+_AS_AT_HOME = Help(is_forgiving=True, as_main=True)
 _WATCHER = "grader_gallery.py"
 
 
@@ -72,15 +74,16 @@ class Reruns:
             raise GraderError(f"The rubric's tool needs {file}, which the reference lacks.")
         program = read_program(work.submission.files[file])
         task = _task(file, function, self.rubric.assignment.limits.seconds, text)
+        path = f"{file.rpartition('.')[0]}.py"
         files = {name: data for name, data in work.submission.files.items() if name != file}
-        job = Job(self._setting([]), files, {file: Script(program.text, [])}, [task])
+        job = Job(self._setting(), files, {file: Script(path, program.text)}, [task])
         return self._run(job).outcomes[0][0]
 
     def _draw(self, work_name: str, file: str, names: str) -> Figures:
-        work = Work(Submission(self.record.work(work_name)), self.plan)
+        work = Work(Submission(self.record.work(work_name)), self.plan, _AS_AT_HOME)
         if file not in work.programs:
             raise GraderError("This file cannot be run.")
-        cells, module = work.programs[file].cells, f"{file.rpartition('.')[0]}.py"
+        cells, module = work.programs[file].cells, work.path_of(file)
         options = (module, [start for start, _ in cells], names, MASK)
         watcher = (
             "from grader.sandbox.inside.figures import Gallery\n"
@@ -91,9 +94,9 @@ class Reruns:
             _task(_WATCHER, "pictures", _DRAWING_SECONDS),
             replace(_task(file, "__name__", _STATEMENT_SECONDS), kind="read"),
         ]
-        job = work.job(self._setting([file]), tasks)
-        scripts = job.scripts | {_WATCHER: Script(watcher, ["matplotlib.pyplot"])}
-        report = self._run(replace(job, scripts=scripts))
+        job = work.job(self._setting(), tasks[1:])
+        scripts = job.scripts | {_WATCHER: Script(_WATCHER, watcher, ["matplotlib.pyplot"])}
+        report = self._run(replace(job, scripts=scripts, tasks=tasks))
         drawn, count = _checked_figures(_value(report.outcomes[0][0], _DRAWING_SECONDS))
         pictures = [
             (max((number for start, number in cells if start <= line), default=0), png)
@@ -107,13 +110,12 @@ class Reruns:
         ]
         return Figures(pictures, max(count - len(pictures), 0), skipped)
 
-    def _setting(self, mains: list[str]) -> Setting:
+    def _setting(self) -> Setting:
         return Setting(
             public_data=self.plan.public_data,
             hidden_data={},
             imports=[],
-            mains=mains,
-            mandated=[],
+            shown_from=[],
             setup=self.plan.setup,
             statement_seconds=_STATEMENT_SECONDS,
             memory_mb=self.rubric.assignment.limits.memory_mb,

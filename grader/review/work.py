@@ -12,9 +12,9 @@ from grader.marking.results import StudentResult
 from grader.record.folder import Record
 from grader.review.desk import View
 from grader.review.listing import listing
-from grader.rubric.items import CODE_SUFFIXES
 from grader.source.document import read_document
 from grader.source.program import Unreadable
+from grader.source.project import CODE_SUFFIXES
 
 routes = Blueprint("work", __name__)
 _DRAWS = re.compile(r"matplotlib|pylab|seaborn|\bplt\b|plot\w*[.(]|\.hist\(|_viz\(")

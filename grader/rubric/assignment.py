@@ -95,6 +95,14 @@ class Assignment:
                 wanted[item.file] |= dict.fromkeys([item.name, *item.also])
         return {file: list(functions) for file, functions in wanted.items()}
 
+    def names(self) -> dict[str, list[str]]:
+        """Return every mandated file, with its functions and then its answers."""
+        answers = [item for item in self.items if isinstance(item, Answer)]
+        return {
+            file: [*functions, *dict.fromkeys(one.name for one in answers if one.file == file)]
+            for file, functions in self.functions().items()
+        }
+
     def providers(self, name: str) -> list[Item]:
         """Return the items that decide whether the function or answer of this name is right."""
         return [

@@ -15,7 +15,22 @@ from typing import Any
 from grader.errors import GraderError, RubricError
 from grader.files import read_tree
 from grader.rubric.assignment import Assignment
+from grader.rubric.reads import noting_reads
 from grader.rubric.slicing import Sources
+
+MAX_DATA_MB = 2000
+"""Each sandbox gets its own copy of the data."""
+
+
+def _data_in(folder: Path) -> dict[str, bytes]:
+    sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
+    if sum(sizes.values()) > MAX_DATA_MB * 10**6:
+        largest = max(sizes, key=sizes.__getitem__)
+        raise GraderError(
+            f"{folder} holds more than the limit of {MAX_DATA_MB:,} MB. "
+            f"Its largest file is {largest.name}, of {sizes[largest] // 10**6:,} MB."
+        )
+    return read_tree(folder)
 
 
 @dataclass(frozen=True)
@@ -39,11 +54,11 @@ class Course:
 
     @cached_property
     def public_data(self) -> dict[str, bytes]:
-        return read_tree(self.data / "public")
+        return _data_in(self.data / "public")
 
     @cached_property
     def hidden_data(self) -> dict[str, bytes]:
-        return read_tree(self.data / "hidden")
+        return _data_in(self.data / "hidden")
 
     def rubric_files(self) -> dict[str, Path]:
         """Return the rubric's modules by name: one file, or a folder with an `__init__.py`."""
@@ -73,6 +88,9 @@ class Rubric:
     course: Course
     assignment: Assignment
     sources: Sources
+    reads: set[str]
+    settings: str
+    """The plain values that its code arrived at, wherever it got them from."""
 
 
 class _Importer:
@@ -105,7 +123,8 @@ def load_rubric(root: Path, name: str) -> Rubric:
         importer = _Importer(paths)
         sys.meta_path.insert(0, importer)
         try:
-            assignment = getattr(__import__(package), "assignment", None)
+            with noting_reads(list(paths.values())) as reads:
+                assignment = getattr(__import__(package), "assignment", None)
         finally:
             sys.meta_path.remove(importer)
         sources = Sources(package, importer.texts)
@@ -113,7 +132,27 @@ def load_rubric(root: Path, name: str) -> Rubric:
         raise RubricError(explain(error, list(paths.values()))) from error
     if not isinstance(assignment, Assignment):
         raise RubricError(f"{paths[package]} must set `assignment = Assignment(...)`.")
-    return Rubric(course, assignment, sources)
+    return Rubric(course, assignment, sources, reads, _settings(assignment, list(paths)))
+
+
+def _settings(assignment: Assignment, modules: list[str]) -> str:
+    constants = [
+        (name, value)
+        for module in modules
+        for name, value in getattr(sys.modules.get(module), "__dict__", {}).items()
+        if isinstance(value, int | float | str) and not name.startswith("__")
+    ]
+    checks = [
+        (
+            item.limits,
+            item.comparison(one),
+            getattr(one.check, "within", 0),
+            getattr(one.check, "power", 0),
+        )
+        for item in assignment.items
+        for one in item.criteria
+    ]
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr([assignment.limits, checks, constants]))
 
 
 def explain(error: BaseException, files: list[Path]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from grader.compare.base import Comparison
 from grader.errors import RubricError
+from grader.rubric.banning import Method, method_named
 from grader.values.call import Call
 
 Marks = int | float | Decimal
@@ -55,6 +56,7 @@ class Usage:
     names: tuple[str, ...]
     is_banned: bool
     allowed: tuple[str, ...] = ()
+    methods: tuple[Method, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,12 @@ def scales(
     return Criterion(sentence, exact(marks), Speed(make, sizes, power=power), needs=names(needs))
 
 
+def _usage(listed: tuple[str, ...], is_banned: bool, allowed: tuple[str, ...] = ()) -> Usage:
+    require(all(isinstance(name, str) for name in listed), "write each name as a string")
+    listed = tuple(name.removeprefix("builtins.") for name in listed)
+    return Usage(listed, is_banned, allowed, tuple(filter(None, map(method_named, listed))))
+
+
 def avoids(
     sentence: str,
     *banned: str,
@@ -178,14 +186,14 @@ def avoids(
     require(banned and all(banned), f"{sentence!r} names nothing to avoid")
     require(forfeits in {"", "function", "part"}, 'forfeits is "function" or "part"')
     require(marks or forfeits, f"{sentence!r} needs marks, or something that it forfeits")
-    check = Usage(banned, True, names(allow))
+    check = _usage(banned, True, names(allow))
     return Criterion(sentence, exact(marks), check, True, True, forfeits=forfeits)
 
 
 def uses(sentence: str, *required: str, marks: Marks) -> Criterion:
     """Met if the function, or anything that it calls, uses one of these names or packages."""
     require(required and all(required), f"{sentence!r} names nothing to use")
-    return Criterion(sentence, exact(marks), Usage(required, False), True, True)
+    return Criterion(sentence, exact(marks), _usage(required, False), True, True)
 
 
 _STYLE_SENTENCES = {

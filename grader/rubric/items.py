@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.compare.base import Comparison
+from grader.compare.numbers import Default
 from grader.compare.values import close
 from grader.rubric.criteria import (
     Cases,
@@ -22,9 +23,10 @@ from grader.rubric.criteria import (
 )
 from grader.rubric.variants import Mistake, Reading
 from grader.sandbox.limits import Limits
+from grader.source.project import CODE_SUFFIXES
 
-CODE_SUFFIXES = (".py", ".ipynb")
 _CLOSE = close()
+_ANSWER_REL = Default(1e-6)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Item:
     limits: Limits | None = None
     sections: Section | None = None
     tools: dict[str, tuple[str, str]] = field(default_factory=dict)
+    other_names: tuple[str, ...] = ()
 
     def _validate(self, *checks: type, is_code: bool = True) -> None:
         require(
@@ -62,6 +65,8 @@ class Item:
         require(
             not is_code or "." not in path.stem, f"{self.file!r} cannot be imported by its name"
         )
+        for name in self.other_names:
+            require(isinstance(name, str) and name.isidentifier(), f"{name!r} is not a name")
         require(self.criteria, f"{self.name} has no criteria")
         for one in self.criteria:
             require(
@@ -99,12 +104,14 @@ class Function(Item):
         prints: bool = False,
         passed_to: str = "",
         also: str | Iterable[str] = (),
+        other_names: str | Iterable[str] = (),
         readings: Iterable[Reading] = (),
         mistakes: Iterable[Mistake] = (),
         limits: Limits | None = None,
     ) -> None:
         super().__init__(file, name, criteria, compare, probe, prints, passed_to, names(also))
         self.readings, self.mistakes, self.limits = tuple(readings), tuple(mistakes), limits
+        self.other_names = names(other_names)
         self._validate(Cases, Speed, Usage)
         require(name.isidentifier(), f"{name!r} is not the name of a function")
         for criterion in criteria:
@@ -133,15 +140,17 @@ class Answer(Item):
         sentence: str,
         *,
         marks: Marks,
-        rel: float = 1e-6,
+        rel: float = _ANSWER_REL,
         public: bool = False,
         needs: str | Iterable[str] = (),
+        other_names: str | Iterable[str] = (),
         readings: Iterable[Reading] = (),
         mistakes: Iterable[Mistake] = (),
     ) -> None:
         criterion = Criterion(sentence, exact(marks), Value(rel), public, needs=names(needs))
         super().__init__(file, name, (criterion,), close(rel=rel, flat=True, any_container=True))
         self.readings, self.mistakes = tuple(readings), tuple(mistakes)
+        self.other_names = names(other_names)
         self._validate(Value)
         require(name.isidentifier(), f"{name!r} is not the name of a variable")
 

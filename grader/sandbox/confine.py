@@ -34,7 +34,8 @@ class Confiner:
         with suppress(OSError):  # If the machine runs short of memory, this is what it ends first.
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         if self.kind == "user":
-            os.chown(spawn.scratch, NOBODY, NOBODY)
+            for path in [Path(spawn.scratch), *Path(spawn.scratch).rglob("*")]:
+                os.chown(path, NOBODY, NOBODY)
             os.setgroups([])
             os.setresgid(NOBODY, NOBODY, NOBODY)
             os.setresuid(NOBODY, NOBODY, NOBODY)

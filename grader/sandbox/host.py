@@ -4,7 +4,7 @@ import re
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, Self
@@ -13,9 +13,9 @@ from grader.errors import GraderError
 from grader.sandbox import places
 from grader.sandbox.jobs import Job, Report, Run, Setting
 from grader.sandbox.launch import Forks, Interpreters, Launcher, SandboxError
-from grader.sandbox.protocol import Confinement, Redirected, Skipped, Spawn
+from grader.sandbox.protocol import Confinement, Spawn
 from grader.sandbox.selftest import prove_confinement
-from grader.sandbox.session import Session
+from grader.sandbox.session import Note, Session
 
 # A student's import of one of these is done once, in the warm process, for the whole class.
 _SAFE_TO_PRELOAD = re.compile(
@@ -79,7 +79,7 @@ class Sandbox:
 
     def warm(self, imports: Iterable[str]) -> None:
         """Load libraries ahead of the first job. A failure is left for that job to report."""
-        setting = Setting({}, {}, _preloadable(imports), [], [], "", 1, 256)
+        setting = Setting({}, {}, _preloadable(imports), [], "", 1, 256)
         with suppress(SandboxError, OSError):
             if self._fork:
                 self.prepare(Job(setting, {}, {}, [])).open().close()
@@ -112,12 +112,10 @@ class Sandbox:
                 )
                 raise self._failure from error
 
-    def _open(
-        self, spawn: Spawn, given: int, note: Callable[[Skipped | Redirected], None]
-    ) -> Session:
+    def _open(self, spawn: Spawn, data: dict[str, bytes], note: Note) -> Session:
         if self._failure or not self._launcher:
             raise self._failure or SandboxError("The sandbox has not started.")
-        return Session(self._launcher, self._root, spawn, given, note)
+        return Session(self._launcher, self._root, spawn, data, note)
 
 
 def _preloadable(imports: Iterable[str]) -> list[str]:

@@ -57,6 +57,7 @@ def environment(home: str) -> dict[str, str]:
         **{name: os.environ[name] for name in needed if name in os.environ},
         **dict.fromkeys(_ONE_THREAD, "1"),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home),
+        **dict.fromkeys(("USER", "USERNAME", "LOGNAME"), "student"),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "LC_ALL": "C.UTF-8",

@@ -7,6 +7,8 @@ from msgspec import Struct, msgpack
 HEADER_BYTES = 4
 MAX_PRINTED = 64_000
 MAX_SHOWN = 1_000_000
+END_OF_PRINT = "\x1e"
+"""Follows each `print` or cell's result in what a file shows while it loads."""
 FIXTURES = ".fixtures"
 """The folder in scratch for the rubric's probes, which are named as `module:function`."""
 
@@ -16,11 +18,16 @@ Stop = Literal["time", "idle", "memory", "disk", "processes", "large", "died", "
 
 
 class Script(Struct, frozen=True):
+    path: str
+    """Where its text lies in the working folder."""
     text: str
-    imports: list[str]
+    imports: list[str] = []
     cell_starts: list[int] = []
-    broken: dict[str, int] = {}
-    """Names whose definitions did not parse, with the line."""
+    is_main: bool = False
+    """Whether it runs as `python file.py` or Jupyter would run it, and not as an import."""
+    is_notebook: bool = False
+    order: list[int] | None = None
+    """Which of its top-level statements run, if not all in turn."""
     aliases: dict[str, str] = {}
     """Mandated names, with the expression that the student's version goes by."""
 
@@ -40,18 +47,15 @@ class End(Struct, tag=True):
 class Begin(Struct, tag=True):
     files: dict[str, bytes]
     scripts: dict[str, Script]
-    data_files: list[str]
-    mains: list[str]
-    mandated: list[str]
     skip: list[tuple[str, int]]
     setup: str
     processes: bool
-
-
-class Replace(Struct, tag=True):
-    """Overwrite these files, and forget everything that was loaded."""
-
-    files: dict[str, bytes]
+    is_forgiving: bool
+    """Whether a path or a locale of the student's own machine is taken for what it is here."""
+    shown_from: list[str]
+    """The files whose answers may be shown and not named."""
+    methods: list[str]
+    """Report the type of each object on which a method of one of these names is used."""
 
 
 class Load(Struct, tag=True):
@@ -64,6 +68,8 @@ class Calls(Struct, tag=True):
     probe: str
     inputs: list[bytes]
     reply_bytes: int
+    undo: Literal["", "files", "everything"] = ""
+    """What of their doings later calls must not see. If anything, `Done` follows the outcomes."""
 
 
 class Read(Struct, tag=True):
@@ -82,15 +88,35 @@ class Raised(Struct, frozen=True):
     """The exception's class, then its bases."""
     message: str
     frames: list[Frame]
+    name: str = ""
+    """The variable, attribute, module or file that was not found."""
+    owner: str = ""
+    """The library's module or class that lacks the attribute, or else the module that raised."""
+    lookalike: str = ""
+    """An attribute of the owner's that is one slip of the finger from the missing one."""
+
+
+class Event(Struct, tag=True, frozen=True, omit_defaults=True):
+    """Something that happened while code ran, and that its result does not show."""
+
+    kind: Literal["caught", "refused", "misplaced", "redirected", "absent", "ignored", "method"]
+    detail: str = ""
+    raised: Raised | None = None
+    file: str = ""
+    line: int = 0
+    """The top-level statement that was running, if any. The grader fills this in, and the rest."""
+    hidden: bool = False
 
 
 class Outcome(Struct, tag=True, omit_defaults=True):
     kind: Literal["returned", "raised", "missing"] | Stop
     value: bytes = b""
+    """For a variable that is missing, the numbers that the file's other variables hold."""
     printed: str = ""
     raised: Raised | None = None
-    excuse: Literal["", "package", "skipped", "unsupported", "cut"] = ""
-    """Why a wrong outcome might not be the function's fault."""
+    is_cut: bool = False
+    """Whether more was printed than is kept."""
+    events: list[Event] = []
     detail: str = ""
     seconds: float = 0.0
 
@@ -105,25 +131,27 @@ class Skipped(Struct, tag=True):
     hidden: bool = False
 
 
-class Redirected(Struct, tag=True):
-    """A path that does not exist here was taken to mean one of the course's data files."""
-
-    file: str
-
-
 class Progress(Struct, tag=True):
-    """The top-level statement now running. Line 0 is the imports; no file means none."""
+    """The top-level statement now running. No file means none."""
 
     file: str = ""
     line: int = 0
 
 
+class Importing(Struct, tag=True):
+    """A library's import begins or ends. Its time is not the student's."""
+
+    has_begun: bool
+
+
 class Done(Struct, tag=True):
     problem: str = ""
+    next: Literal["", "load", "restart"] = ""
+    """What it takes for the next calls to find things as they were after loading."""
 
 
-Request = Begin | Replace | Load | Calls | Read
-Reply = Outcome | Skipped | Redirected | Progress | Done
+Request = Begin | Load | Calls | Read
+Reply = Outcome | Skipped | Event | Progress | Importing | Done
 
 
 def framed(message: object) -> bytes:

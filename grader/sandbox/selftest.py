@@ -36,8 +36,8 @@ def prove_confinement(prepare: Callable[[Job], Run], folder: str) -> None:
     with tempfile.NamedTemporaryFile(dir=folder) as secret:
         case = Case(call(secret.name, os.getpid()).inputs(), public=True)
         task = Task("attempts.py", "allowed", "call", [case], "", 10, 1000)
-        setting = Setting({}, {}, [], [], [], "", 10, 256)
-        job = Job(setting, {}, {"attempts.py": Script(_ATTEMPTS, [])}, [task])
+        setting = Setting({}, {}, [], [], "", 10, 256)
+        job = Job(setting, {}, {"attempts.py": Script("attempts.py", _ATTEMPTS)}, [task])
         outcome = prepare(job).finish().outcomes[0][0]
     if not outcome or outcome.kind != "returned":
         raise SandboxError("Its self-test did not finish.")

@@ -3,18 +3,22 @@
 import signal
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
 
+from grader.files import write_tree
 from grader.sandbox import protocol
 from grader.sandbox.launch import Launcher, SandboxError
 from grader.sandbox.limits import IMPORT_SECONDS
 from grader.sandbox.places import remove_folder
-from grader.sandbox.protocol import HEADER_BYTES, Done, Progress, Redirected, Skipped, Spawn
+from grader.sandbox.protocol import HEADER_BYTES, Done, Event, Importing, Progress, Skipped, Spawn
 from grader.sandbox.watch import POLL_SECONDS, Stopped, Watch
 
 Awaited = TypeVar("Awaited", bound=protocol.Reply)
+Note = Callable[[Skipped | Event, Progress], None]
+"""Takes what happened, and the top-level statement that was running."""
 
 _DECODER = msgspec.msgpack.Decoder(protocol.Reply)
 # What a reply may hold beside its value: printed text, at up to three bytes a character.
@@ -29,16 +33,19 @@ class Session:
         launcher: Launcher,
         root: str,
         spawn: Spawn,
-        given_bytes: int,
-        note: Callable[[Skipped | Redirected], None],
+        data: dict[str, bytes],
+        note: Note,
     ) -> None:
+        """The course's `data` is written here, since the sandbox may write no file that large."""
         self._launcher, self._note = launcher, note
         self.scratch = spawn.scratch = tempfile.mkdtemp(dir=root)
+        write_tree(Path(self.scratch), data)
         self._child = launcher.start(spawn)
         self._child.channel.settimeout(POLL_SECONDS)
         self._buffer = bytearray()
         self._is_ended = False
         self._status = 0
+        given_bytes = sum(map(len, data.values()))
         self.watch = Watch(
             self._child.pid, self.scratch, spawn.memory_mb, given_bytes, self._child.is_capped
         )
@@ -60,6 +67,7 @@ class Session:
 
     def begin(self, begin: protocol.Begin) -> None:
         """Hand over the files. No student's code has run yet, so any failure is ours."""
+        self.watch.give(sum(map(len, begin.files.values())))
         try:
             problem = self.receive(Done, IMPORT_SECONDS).problem
             if not problem:
@@ -91,12 +99,13 @@ class Session:
                 return reply
             if isinstance(reply, Progress):
                 self.statement = reply
-                is_importing = reply.file and not reply.line
-                self.watch.allow(IMPORT_SECONDS if is_importing else seconds)
+                self.watch.allow(seconds)
+            elif isinstance(reply, Importing):
+                self.watch.importing(reply.has_begun)
             elif isinstance(reply, Skipped) and reply.stop:
                 raise Stopped(reply.stop)
-            elif isinstance(reply, Skipped | Redirected):
-                self._note(reply)
+            elif isinstance(reply, Skipped | Event):
+                self._note(reply, self.statement)
             else:
                 break
         raise Stopped("garbled")

@@ -9,7 +9,13 @@ from pathlib import Path
 
 import psutil
 
-from grader.sandbox.limits import MAX_DISK_MB, MAX_FILES, MAX_PROCESSES, idle_seconds
+from grader.sandbox.limits import (
+    IMPORT_SECONDS,
+    MAX_DISK_MB,
+    MAX_FILES,
+    MAX_PROCESSES,
+    idle_seconds,
+)
 from grader.sandbox.protocol import Stop
 
 POLL_SECONDS = 0.1
@@ -32,6 +38,8 @@ class Watch:
         self._disk_bytes = MAX_DISK_MB * 2**20 + given_bytes
         self._polled_at = time.monotonic()
         self._cpu_at_poll = 0.0
+        self._is_importing = self._has_imported = False
+        self._import_seconds = 0.0
         self.allow(math.inf, math.inf)
 
     def allow(self, seconds: float, total: float | None = None) -> None:
@@ -41,6 +49,14 @@ class Watch:
         self._step_cpu: float | None = None
         if total is not None:
             self._total, self._spent = total, 0.0
+
+    def give(self, size: int) -> None:
+        """Do not count this many more bytes of files against the student."""
+        self._disk_bytes += size
+
+    def importing(self, has_begun: bool) -> None:
+        """Charge the time to libraries' imports, which have an allowance of their own."""
+        self._is_importing, self._has_imported = has_begun, True
 
     def heard(self) -> None:
         """A process that is part way through a large reply waits for us, and is not idle."""
@@ -95,6 +111,10 @@ class Watch:
         is_idle = not is_runnable and used < _IDLE_SHARE * interval
         # A long gap means that the grader itself was held up.
         waited = min(interval, 2 * POLL_SECONDS) * is_idle
+        if self._has_imported and self._import_seconds < IMPORT_SECONDS:
+            self._import_seconds += used + waited
+            self._has_imported = self._is_importing
+            return
         self._spent += used + waited
         if self._step_cpu is None:
             self._step_cpu = 0.0

@@ -15,7 +15,7 @@ from typing import NoReturn, cast
 from msgspec import msgpack
 
 from grader.sandbox.confine import Confiner
-from grader.sandbox.inside import pools, worker
+from grader.sandbox.inside import machine, pools, worker
 from grader.sandbox.inside.libraries import preload
 from grader.sandbox.places import remove_folder
 from grader.sandbox.protocol import Confinement, Done, End, Spawn, framed
@@ -30,6 +30,7 @@ def main() -> None:
     running: set[int] = set()
     try:
         confiner = Confiner(kind)
+        machine.install()
         pools.adapt()
         with suppress(ConnectionError):
             _serve(control, confiner, running)
@@ -93,6 +94,6 @@ def _become_sandbox(channel: socket.socket, confiner: Confiner, spawn: Spawn) ->
         else:
             gc.enable()
             gc.set_threshold(10_000)
-            worker.serve(channel, spawn.scratch)
+            worker.serve(channel, spawn.scratch, is_fork=True)
     finally:
         os._exit(0)

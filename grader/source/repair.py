@@ -2,11 +2,12 @@
 
 import re
 import textwrap
+import unicodedata
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from grader.source.program import Broken, parse
+from grader.source.program import Broken, syntax_error
 
 _CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally)\b|$")
 _DECLARES = re.compile(r"@|(async|def)\b|class +\w+ *([(:]|$)")
@@ -16,13 +17,30 @@ _UNFINISHED = ("never closed", "unterminated triple-quoted", "unexpected EOF")
 _MAX_BLOCKS_JOINED = 300
 _MAX_STRAYS = 20
 _MAX_CHARACTERS_PARSED = 20_000_000
+_HOLDS_STATEMENTS = re.compile(r"(class +\w+.*|if +__name__ *== *.__main__. *): *(#.*)?")
+_STRING_OR_ODD_CHARACTER = re.compile(
+    r"""\#.*|(\"{3}|\'{3})(?:\\[\s\S]|[^\\])*?\1|(["'])(?:\\.|[^\\\n])*?\2|[^\x00-\x7f]"""
+)
+_INVISIBLE = {"Zs": " ", "Zl": " ", "Zp": " ", "Cf": ""}
+
+
+def without_invisibles(text: str) -> str:
+    """Take out the odd spaces that come with code from a web page. Strings keep theirs."""
+    if text.isascii() or not syntax_error(text):
+        return text
+
+    def plain(match: re.Match[str]) -> str:
+        found = match[0]
+        return found if len(found) > 1 else _INVISIBLE.get(unicodedata.category(found), found)
+
+    return _STRING_OR_ODD_CHARACTER.sub(plain, text)
 
 
 def repair(text: str, first_line: int = 1) -> tuple[str, list[Broken]]:
     """Blank each top-level statement that is not Python, and list them."""
-    if not _fault(text):
+    if not syntax_error(text):
         return text, []
-    if not _fault(dedented := textwrap.dedent(text)):
+    if not syntax_error(dedented := textwrap.dedent(text)):
         return dedented, []
     lines = text.split("\n")
     starts = [*_block_starts(lines), len(lines)]
@@ -35,7 +53,7 @@ def repair(text: str, first_line: int = 1) -> tuple[str, list[Broken]]:
         for end in range(block + 1, min(block + _MAX_BLOCKS_JOINED, len(starts))):
             piece = "\n".join(lines[start : starts[end]])
             budget -= len(piece)
-            fault = _fault(piece)
+            fault = syntax_error(piece)
             first_fault = first_fault or fault
             if not fault or budget < 0 or not _is_unfinished(fault):
                 break
@@ -50,16 +68,36 @@ def repair(text: str, first_line: int = 1) -> tuple[str, list[Broken]]:
         if fault and first_fault:
             at = min(start + (first_fault.lineno or 1) - 1, starts[end] - 1)
             blanked = _least_to_blank(lines, start, at, starts[end])
-            broken.append(_blank(lines, blanked, at, first_fault.msg))
+            broken += _repair_inside(lines, blanked) or [
+                _blank(lines, blanked, at, first_fault.msg)
+            ]
         block = end
     return "\n".join(lines), [replace(one, line=one.line + first_line) for one in broken]
 
 
 def _blank(lines: list[str], numbers: range, at: int, message: str) -> Broken:
-    names = [a or b for a, b in _DEFINES.findall("\n".join(lines[n] for n in numbers))]
+    code = "\n".join(lines[number] for number in numbers)
     for number in numbers:
         lines[number] = ""
-    return Broken(at, message, tuple(names))
+    return Broken(at, message, tuple(a or b for a, b in _DEFINES.findall(code)), code)
+
+
+def _repair_inside(lines: list[str], block: range) -> list[Broken]:
+    """Blank only the faulty methods of a class, or the faulty statements under the main guard."""
+    head = next((n for n in block if not lines[n].startswith("@")), block.start)
+    body = lines[head + 1 : block.stop]
+    first = next((line for line in body if line.strip()[:1] not in {"", "#"}), "")
+    margin = first[: len(first) - len(first.lstrip())]
+    if not margin or not _HOLDS_STATEMENTS.fullmatch(lines[head]):
+        return []
+    text, broken = repair("\n".join(line.removeprefix(margin) for line in body), head + 1)
+    kept = [old if new else "" for old, new in zip(body, text.split("\n"), strict=True)]
+    if syntax_error("\n".join([*lines[block.start : head + 1], *kept])):
+        return []
+    if broken:
+        lines[head + 1 : block.stop] = kept
+    is_class = lines[head].startswith("class")
+    return [replace(one, names=()) if is_class else one for one in broken]
 
 
 def _strays_within(lines: list[str], start: int, following: list[int]) -> dict[int, str]:
@@ -67,11 +105,11 @@ def _strays_within(lines: list[str], start: int, following: list[int]) -> dict[i
     strays: dict[int, str] = {}
     found: dict[int, str] = {}
     for number, stop in pairwise(following):
-        fault = None if _is_header(lines[number]) else _fault(lines[number])
+        fault = None if _is_header(lines[number]) else syntax_error(lines[number])
         if not fault or _is_unfinished(fault):
             break
         strays[number] = fault.msg
-        if not _fault("\n".join(lines[n] for n in range(start, stop) if n not in strays)):
+        if not syntax_error("\n".join(lines[n] for n in range(start, stop) if n not in strays)):
             found = dict(strays)
     return found
 
@@ -79,7 +117,7 @@ def _strays_within(lines: list[str], start: int, following: list[int]) -> dict[i
 def _least_to_blank(lines: list[str], start: int, at: int, stop: int) -> range:
     # What is whole is not to blame for a stray line after it, unless that may be part of its body.
     is_apart = not _is_header(lines[start]) or not lines[at][:1].isspace()
-    if at > start and is_apart and not _fault("\n".join(lines[start:at])):
+    if at > start and is_apart and not syntax_error("\n".join(lines[start:at])):
         return range(at, stop)
     return range(start, stop)
 
@@ -88,7 +126,7 @@ def _is_header(line: str) -> bool:
     """Tell the head of a block, even a faulty one, from a sentence that starts with a keyword."""
     if not _OPENS_BLOCK.match(line):
         return bool(_DECLARES.match(line))
-    return any(sign in line for sign in ":=(") or not _fault(f"{line}: pass")
+    return any(sign in line for sign in ":=(") or not syntax_error(f"{line}: pass")
 
 
 def _is_unfinished(fault: SyntaxError) -> bool:
@@ -103,11 +141,3 @@ def _block_starts(lines: list[str]) -> list[int]:
                 starts.append(number)
             after_decorator = line.startswith("@")
     return starts
-
-
-def _fault(text: str) -> SyntaxError | None:
-    try:
-        parse(text)
-    except SyntaxError as error:
-        return error
-    return None

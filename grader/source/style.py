@@ -2,18 +2,16 @@
 
 import ast
 import re
-import subprocess
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-import msgspec
-
-from grader.errors import GraderError
-from grader.source.names import Definition, bound_names
+from grader.source.linting import lint
+from grader.source.names import bound_names
 from grader.source.program import parse
+from grader.source.statements import Definition
 
 MAX_NESTING = 4
 MAX_COMPLEXITY = 12
@@ -69,20 +67,12 @@ def faults_in(text: str, mandated: tuple[str, ...], given: frozenset[str]) -> li
 
 
 def _from_ruff(text: str, given: frozenset[str]) -> Iterator[Fault]:
-    from ruff import find_ruff_bin
-
-    command = [
-        *(find_ruff_bin(), "check", "--isolated", "--no-cache", "--ignore-noqa", "--exit-zero"),
-        *("--output-format=json", "--target-version=py313", f"--select={','.join(_ASPECTS)}"),
-        *(f"--config=lint.mccabe.max-complexity={MAX_COMPLEXITY}", "--stdin-filename=work.py", "-"),
+    options = [
+        *("--target-version=py313", f"--select={','.join(_ASPECTS)}"),
+        f"--config=lint.mccabe.max-complexity={MAX_COMPLEXITY}",
     ]
-    done = subprocess.run(
-        command, input=text.encode(errors="replace"), capture_output=True, timeout=60
-    )
-    if done.returncode:
-        raise GraderError(f"ruff failed: {done.stderr.decode(errors='replace')[-300:]}")
     lines, commented_out = text.split("\n"), 0
-    for found in sorted(msgspec.json.decode(done.stdout), key=lambda one: one["location"]["row"]):
+    for found in sorted(lint(text, *options), key=lambda one: one["location"]["row"]):
         row, aspect = found["location"]["row"], _ASPECTS.get(found["code"])
         if not aspect or _is_excused(found, lines[min(row, len(lines)) - 1], given):
             continue

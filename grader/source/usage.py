@@ -5,21 +5,26 @@ import importlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-from grader.source.names import Definition, bound_names, definitions
+from grader.source.names import bound_names, definitions
 from grader.source.program import Program, parse
+from grader.source.project import Modules, absolute, run_module
+from grader.source.statements import Definition
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # Importing these parts of a library would run a script.
 _SCRIPTS = ("_", "test", "conftest", "example", "sandbox", "setup")
+# A module that only gathers the names of others, the last of which wins.
+_GATHERS = {"pylab": ("matplotlib.pyplot", "numpy", "numpy.fft", "numpy.random", "numpy.linalg")}
+_GATHERS["matplotlib.pylab"] = _GATHERS["pylab"]
+_MAX_REEXPORTS = 20
 
 
 @dataclass(frozen=True)
 class Use:
     name: str
-    """Fully qualified, such as `scipy.linalg.solve`."""
+    """Fully qualified, such as `scipy.linalg.solve`; or `.sort`, for a method of any object."""
     file: str
     line: int
 
@@ -45,9 +50,7 @@ def uses_of(
 class _Tracer:
     def __init__(self, programs: Mapping[str, Program], watch: tuple[str, ...]) -> None:
         self.libraries = {pattern.partition(".")[0] for pattern in watch}
-        self.files = {
-            ".".join(PurePosixPath(file).with_suffix("").parts): file for file in programs
-        }
+        self.modules = Modules(programs)
         self.programs = programs
         self.tops: dict[str, tuple[dict[str, list[ast.stmt]], dict[str, str]]] = {}
         self.pending: list[tuple[str, str, int]] = []
@@ -77,10 +80,11 @@ class _Tracer:
     def top(self, file: str) -> tuple[dict[str, list[ast.stmt]], dict[str, str]]:
         """Return the statements that bind each global name, and what each imported one means."""
         if file not in self.tops:
+            self.tops[file] = {}, {}  # Modules may import each other's every name.
             binders: dict[str, list[ast.stmt]] = defaultdict(list)
             imports: dict[str, str] = {}
             for statement in parse(self.programs[file].text).body:
-                own = {} if isinstance(statement, Definition) else self.imports_in(statement)
+                own = {} if isinstance(statement, Definition) else self.imports_in(statement, file)
                 bound = bound_names(statement) - own.keys()
                 if _is_main_guard(statement):
                     # It does not run when the file is imported, so it hides no other meaning.
@@ -95,23 +99,27 @@ class _Tracer:
             self.tops[file] = binders, imports
         return self.tops[file]
 
-    def imports_in(self, node: ast.AST) -> dict[str, str]:
+    def imports_in(self, node: ast.AST, file: str) -> dict[str, str]:
         meanings = {}
         for found in ast.walk(node):
             if isinstance(found, ast.Import):
                 for alias in found.names:
                     root = alias.name.partition(".")[0]
                     meanings[alias.asname or root] = alias.name if alias.asname else root
-            elif isinstance(found, ast.ImportFrom) and found.module:
+            elif isinstance(found, ast.ImportFrom):
+                module = absolute("." * found.level + (found.module or ""), file)
                 for alias in found.names:
-                    for name in self.members(found.module) if alias.name == "*" else [alias.name]:
-                        meanings[alias.asname or name] = f"{found.module}.{name}"
+                    for name in self.members(module) if alias.name == "*" else [alias.name]:
+                        meanings[alias.asname or name] = f"{module}.{name}".lstrip(".")
+            elif module := run_module(found) or "":
+                meanings |= {name: f"{module}.{name}" for name in self.members(module)}
         return meanings
 
     def members(self, module: str) -> list[str]:
-        if module in self.files:
-            body = parse(self.programs[self.files[module]].text).body
-            return [name for statement in body for name in bound_names(statement)]
+        if own := self.modules.file_of(module):
+            return [name for names in self.top(own) for name in names]
+        if module in _GATHERS:
+            return [name for part in _GATHERS[module] for name in self.members(part)]
         # Only what the rubric names, and numpy, which may shadow it, is imported outside the sandbox.
         parts = module.split(".")
         if parts[0] not in self.libraries | {"numpy"} or any(p.startswith(_SCRIPTS) for p in parts):
@@ -146,7 +154,7 @@ class _Tracer:
 
     def visit(self, file: str, statement: ast.stmt | ast.expr) -> None:
         binders, global_imports = self.top(file)
-        local_imports = self.imports_in(statement)
+        local_imports = self.imports_in(statement, file)
         aliases = _local_aliases(statement, global_imports | local_imports)
         for node, root, path, is_local in _references(statement):
             line = node.lineno
@@ -171,7 +179,7 @@ class _Tracer:
                     else:
                         self.pending.append((file, root, line))
             elif not is_local:
-                self.uses.append(Use(root, file, line))
+                self.uses.append(Use(".".join([root, *path[:1]]), file, line))
         for call in ast.walk(statement):
             if module := _imported_by_call(call):
                 self.reach(module, file, getattr(call, "lineno", 0))
@@ -179,18 +187,24 @@ class _Tracer:
                 # A string may name a method for getattr.
                 name = call.attr if isinstance(call, ast.Attribute) else call.value
                 self.attributes.update([name] if isinstance(name, str) else [])
+            if isinstance(call, ast.Attribute) and isinstance(call.ctx, ast.Load):
+                if (_dotted(call) or [""])[0] not in global_imports | local_imports:
+                    self.uses.append(Use(f".{call.attr}", file, call.lineno))
 
-    def reach(self, dotted: str, file: str, line: int) -> None:
-        for module, helper in self.files.items():
-            if dotted.startswith(f"{module}."):
-                member, _, rest = dotted.removeprefix(f"{module}.").partition(".")
+    def reach(self, dotted: str, file: str, line: int, depth: int = 0) -> None:
+        parts = dotted.removeprefix("builtins.").split(".")
+        for end in range(len(parts) - 1, 0, -1):
+            module, member, rest = ".".join(parts[:end]), parts[end], parts[end + 1 :]
+            if helper := self.modules.file_of(module):
                 meaning = self.top(helper)[1].get(member)
-                if meaning and meaning.partition(".")[0] not in self.files:
-                    self.uses.append(Use(f"{meaning}.{rest}".rstrip("."), file, line))
-                else:
-                    self.pending.append((helper, member, line))
+                if meaning and depth < _MAX_REEXPORTS:
+                    self.reach(".".join([meaning, *rest]), file, line, depth + 1)
+                self.pending += [(helper, member, line)] * (member in self.top(helper)[0])
                 return
-        self.uses.append(Use(dotted, file, line))
+            if homes := [one for one in _GATHERS.get(module, ()) if member in self.members(one)]:
+                parts = [homes[-1], member, *rest]
+                break
+        self.uses.append(Use(".".join(parts), file, line))
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:

@@ -57,7 +57,7 @@ def fragile_cases(engine: Engine, planned: Planned) -> Iterator[str]:
     packed = [call.returns(number).packed() for number, call in enumerate(moved)]
     fill(twin, [[packed[case] for case in cases] for cases in planned.by_criterion])
     item, expected = planned.item, engine.key.expected(planned).readings[0]
-    outcomes = engine.key.run(engine.reference.work, [twin])[twin].outcomes
+    outcomes = engine.key.run(engine.key.variant(planned, []), [twin])[twin].outcomes
     for criterion, cases in zip(item.criteria, planned.by_criterion, strict=True):
         for case in cases:
             outcome = outcomes[case]

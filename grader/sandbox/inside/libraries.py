@@ -1,19 +1,14 @@
-"""Importing libraries ahead of the students, and making their randomness repeatable."""
+"""Importing libraries ahead of the students."""
 
-import inspect
-import random
 import sys
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from importlib import import_module
-from types import SimpleNamespace
 
 _tried: set[str] = set()
 
 
-def import_quietly(name: str) -> None:
+def _import_quietly(name: str) -> None:
     """Import a module if there is one. The name may instead be that of a module's member."""
     parent, _, member = name.rpartition(".")
     if name in sys.modules or member in getattr(sys.modules.get(parent), "__dict__", ()):
@@ -28,21 +23,10 @@ def preload(names: list[str]) -> None:
     if not new:
         return
     _tried.update(new)
-    warnings.simplefilter("ignore")
     for name in new:
-        import_quietly(name)
+        _import_quietly(name)
     for name in [name for name in _WARM_UPS if name in sys.modules]:
         _WARM_UPS.pop(name)()
-
-
-def seed() -> None:
-    random.seed(0)
-    if "numpy" in sys.modules:
-        import numpy.random
-
-        numpy.random.seed(0)
-        # Where `default_rng()` gets its entropy.
-        numpy.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
 
 
 def _numpy() -> None:
@@ -57,11 +41,6 @@ def _numpy() -> None:
 
 def _scipy_stats() -> None:
     from scipy import stats
-    from scipy.stats import _axis_nan_policy
-
-    # Every test works out its own arguments anew, twice a call, which is a tenth of a small t-test.
-    remembered = {"getfullargspec": cache(inspect.getfullargspec)}
-    _axis_nan_policy.inspect = SimpleNamespace(**vars(inspect) | remembered)
 
     for test in (stats.ttest_rel, stats.ttest_ind, stats.pearsonr):
         test([1.0, 2.0, 4.0], [2.0, 5.0, 3.0])

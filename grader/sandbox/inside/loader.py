@@ -4,248 +4,239 @@ import __future__
 
 import ast
 import builtins
-import errno
+import inspect
+import re
 import sys
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from importlib.machinery import ModuleSpec
-from importlib.util import module_from_spec
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any, Literal
+from collections.abc import Iterator
+from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path, PurePosixPath
+from types import CodeType, ModuleType
+from typing import Any
 
 from grader.sandbox.inside import notebook
-from grader.sandbox.inside.faults import Unsupported, describe
-from grader.sandbox.inside.libraries import import_quietly, seed
-from grader.sandbox.inside.state import Snapshot
-from grader.sandbox.protocol import Begin, Progress, Reply, Script, Skipped
-from grader.source.names import Definition, bound_names, filled_names
+from grader.sandbox.inside.channel import Channel
+from grader.sandbox.inside.faults import describe
+from grader.sandbox.inside.imports import Imports
+from grader.sandbox.inside.witness import Witness
+from grader.sandbox.protocol import Begin, Progress, Skipped
+from grader.source.statements import Definition, Import, top_level
 
-Excuse = Literal["", "package", "skipped", "unsupported"]
-# An annotation that names something absent must not cost the function that carries it.
-_FLAGS = __future__.annotations.compiler_flag
-_IMPORTS = (ast.Import, ast.ImportFrom)
-
-
-def module_name(file: str) -> str:
-    return file.rpartition(".")[0]
+_POSTPONED = __future__.annotations.compiler_flag
+_SEEDING = re.compile(r"(set_)?(random_)?seeds?(_\w+)?")
 
 
 class Loader:
-    """Also the import hook by which the student's helper modules are loaded in the same way."""
+    """Also the import hook by which the student's own modules are loaded in the same way."""
 
-    def __init__(self, begin: Begin, scratch: str, send: Callable[[Reply], None]) -> None:
-        self.begin, self.scratch, self.send = begin, scratch, send
-        self.files = {module_name(file): file for file in begin.scripts}
+    def __init__(
+        self, begin: Begin, scratch: str, channel: Channel, imports: Imports, witness: Witness
+    ) -> None:
+        self._begin, self._scratch, self._channel = begin, scratch, channel
+        self._imports, self._witness = imports, witness
+        self._files = {str(Path(scratch, one.path)): file for file, one in begin.scripts.items()}
+        self._names = {PurePosixPath(one.path).stem for one in begin.scripts.values()}
+        self._names |= {PurePosixPath(one.path).parent.name for one in begin.scripts.values()}
+        self._shell = notebook.Shell(channel, self._run_file)
+        self._running = [Progress()]
+        self._loop: Any = None
         self.modules: dict[str, ModuleType] = {}
-        self.lost: dict[str, Excuse] = {}
-        """Names that a statement failed to bind, and whether that was the grader's doing."""
-        self.unfilled: set[str] = set()
-        """Containers that a statement which did not finish was to add to."""
-        self.was_hindered = False
-        """Whether the grader's limits or libraries cost any statement other than an import."""
-        self.running: list[Progress] = [Progress()]
-        self.snapshots: list[Snapshot] = []
-        self.forget()
+        self.is_seeded = False
+        """Whether the student's top-level code has seeded a shared generator."""
+        if begin.is_forgiving or any(one.is_notebook for one in begin.scripts.values()):
+            self._shell.install()
+        self._unload(
+            PurePosixPath(one.path).parts[0].removesuffix(".py") for one in begin.scripts.values()
+        )
+
+    def _unload(self, names: Any) -> None:
+        for name in names:
+            sys.modules.pop(name, None)  # The student's module hides a library's, as at home.
 
     def forget(self) -> None:
         """Make the next load start afresh."""
-        if self.modules:
-            for name, module in list(sys.modules.items()):
-                if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.scratch):
-                    del sys.modules[name]
-        for name in self.files:
-            sys.modules.pop(name, None)  # The student's module hides a library's, as at home.
+        self._unload(
+            name
+            for name, module in list(sys.modules.items())
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._scratch)
+        )
         self.modules.clear()
-        self.lost.clear()
-        self.unfilled.clear()
-        self.was_hindered = False
-        self.snapshots.clear()
+
+    def load(self, file: str) -> None:
+        script = self._begin.scripts[file]
+        name, path = PurePosixPath(script.path).stem, str(Path(self._scratch, script.path))
+        if script.is_main:
+            module = ModuleType("__main__")
+            vars(module).update(__file__=path, __builtins__=builtins)
+        else:
+            spec = spec_from_file_location(name, path)
+            assert spec
+            module = module_from_spec(spec)
+        # Not by `import`, whose lock a pool at the top level would wait for without end.
+        sys.modules[module.__name__] = self.modules[file] = module
+        sys.argv[:] = [script.path]
+        self._run(file, vars(module))
+        sys.modules.setdefault(name, module)
+        for mandated, expression in script.aliases.items():
+            try:
+                vars(module)[mandated] = eval(expression, vars(module))
+            except Exception:
+                vars(module).pop(mandated, None)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in self.files else None  # type: ignore[arg-type]
+        spec = PathFinder.find_spec(name, path) if name.rpartition(".")[2] in self._names else None
+        file = self._file_at(spec.origin) if spec and spec.origin else None
+        if not spec or not file:
+            return None
+        run = partial(self._run, file)
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+        class ByStatements(SourceFileLoader):
+            def exec_module(self, module: ModuleType) -> None:
+                run(vars(module))
 
-    def exec_module(self, module: ModuleType) -> None:
-        file = self.files[module.__name__]
-        self.modules[file] = module
-        script = self.begin.scripts[file]
-        namespace = vars(module)
-        namespace["__file__"] = str(Path(self.scratch, f"{module.__name__}.py"))
-        if file in self.begin.mains:
-            namespace["__name__"] = "__main__"
-            sys.modules["__main__"] = module
-        if script.cell_starts or "get_ipython" in script.text:
-            namespace.update(get_ipython=notebook.Shell, display=notebook.display)
-        self.lost.update(dict.fromkeys(script.broken, ""))
-        self.running.append(Progress(file, 0))
-        if (file, 0) not in self.begin.skip:
-            self.send(self.running[-1])
-            for name in script.imports:
-                import_quietly(name)
-        seed()
-        self._run_statements(file, script, namespace)
-        self.running.pop()
-        self.send(self.running[-1])
-        self.snapshots.append(Snapshot(namespace))
+        spec.loader = ByStatements(name, str(Path(self._scratch, self._begin.scripts[file].path)))
+        spec.origin = spec.loader.path
+        return spec
 
-    def load(self, file: str) -> ModuleType:
-        if file not in self.modules:
-            # Not by `import`, whose lock a pool at the top level would wait for without end.
-            name = module_name(file)
-            sys.modules[name] = module = module_from_spec(ModuleSpec(name, self))  # type: ignore[arg-type]
-            self.exec_module(module)
-        return self.modules[file]
+    def _file_at(self, origin: str) -> str | None:
+        """Return the script that lies there, unless the student's code has written another over it."""
+        path = Path(origin).resolve()
+        file = self._files.get(str(path))
+        text = self._begin.scripts[file].text if file else ""
+        return file if file and path.read_bytes() == text.encode(errors="replace") else None
 
-    def excuse(self, error: BaseException) -> Excuse:
-        """Tell whether an exception comes of something that was absent or skipped."""
-        if isinstance(error, ModuleNotFoundError):
-            return "package"
-        is_disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
-        if is_disk_full or isinstance(error, Unsupported):
-            return "unsupported"
-        return self.lost.get(self.lost_name(error), "")
-
-    def lost_name(self, error: BaseException) -> str:
-        if isinstance(error, NameError | AttributeError | ImportError):
-            name = getattr(error, "name_from", None) or error.name
-            if isinstance(error, AttributeError) and not isinstance(error.obj, ModuleType):
-                return ""
-            if name in self.lost:
-                return str(name)
-            if isinstance(error, NameError) and "*" in self.lost:
-                return "*"
-        return ""
-
-    def reads_unfilled(self, function: object) -> bool:
-        """Tell whether a function, or one of the student's that it names, uses such a container."""
-        if not self.unfilled or not isinstance(function, FunctionType):
+    def _run_file(self, target: str, namespace: dict[str, Any], is_shared: bool) -> bool:
+        name = PurePosixPath(target).name
+        found = (
+            file
+            for wanted in (name, f"{name}.py", f"{name}.ipynb", f"{PurePosixPath(name).stem}.py")
+            for file, script in self._begin.scripts.items()
+            if PurePosixPath(file).name == wanted and all(file != one.file for one in self._running)
+            if self._file_at(str(Path(self._scratch, script.path)))
+        )
+        if (file := next(found, None)) is None:
             return False
-        pending, names = [function.__code__], set[str]()
-        while pending:
-            code = pending.pop()
-            pending += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-            for name in set(code.co_names) - names:
-                names.add(name)
-                named = function.__globals__.get(name)
-                if isinstance(named, FunctionType) and named.__globals__ is function.__globals__:
-                    pending.append(named.__code__)
-        return not self.unfilled.isdisjoint(names & function.__globals__.keys())
+        script = self._begin.scripts[file]
+        if is_shared or script.is_notebook:
+            self._run(file, namespace)
+        else:
+            own = {"__name__": "__main__", "__file__": str(Path(self._scratch, script.path))}
+            self._run(file, own)
+            namespace.update({key: one for key, one in own.items() if not key.startswith("__")})
+        return True
 
-    def restore(self) -> None:
-        """Undo what earlier calls did to the globals, so that one function cannot help another."""
-        for snapshot in self.snapshots:
-            snapshot.restore()
+    def _run(self, file: str, namespace: dict[str, Any]) -> None:
+        self._running.append(Progress(file, 0))
+        try:
+            with self._imports.importing(False):
+                self._run_statements(file, namespace)
+        finally:
+            self._running.pop()
+            self._channel.remark(self._running[-1])
 
-    def _run_statements(self, file: str, script: Script, namespace: dict[str, Any]) -> None:
-        tree = ast.parse(script.text)
-        path = namespace["__file__"]
-        defined: dict[str, Any] = {}
-        body = tree.body if file in self.begin.mains else list(_with_guarded_imports(tree.body))
-        # An exported notebook may have lost the marks between its cells.
-        shows_all = file in self.begin.mains and not script.cell_starts
-        for statement, is_shown in _statements(body, script.cell_starts):
-            line, is_definition = statement.lineno, isinstance(statement, Definition)
+    def _run_statements(self, file: str, namespace: dict[str, Any]) -> None:
+        script, skip = self._begin.scripts[file], self._begin.skip
+        tree = self._witness.instrumented(ast.parse(script.text), file, script.text)
+        steps, is_main = top_level(tree), namespace.get("__name__") == "__main__"
+        chosen = steps if script.order is None else [steps[number] for number in script.order]
+        body = [statement for statement, is_guarded in chosen if is_main or not is_guarded]
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | _POSTPONED * any(map(_postpones, tree.body))
+        namespace["__doc__"] = ast.get_docstring(tree, clean=False)
+        path = str(Path(self._scratch, script.path))
+        shows = file in self._begin.shown_from
+        for statement, ends_cell in _statements(body, script.cell_starts):
+            line = statement.lineno
             # A line of -1 stands for every statement that could take time.
-            if (file, line) in self.begin.skip or (
-                (file, -1) in self.begin.skip and not _is_quick(statement)
-            ):
-                self._lose(statement, "skipped")
+            if (file, line) in skip:
                 continue
-            self.running[-1] = Progress(file, line)
+            if (file, -1) in skip and not _is_quick(statement):
+                self._channel.remark(Skipped(file, line))
+                continue
+            self._running[-1] = Progress(file, line)
             if not _cannot_stall(statement):
-                self.send(self.running[-1])
+                self._channel.remark(self._running[-1])
+                self._channel.begin_step()
             try:
-                _execute(statement, path, namespace, is_shown or shows_all)
+                value = self._execute(statement, path, namespace, flags)
+                # An exported notebook may have lost the marks between its cells.
+                if value is not None and (ends_cell or not script.cell_starts):
+                    if script.is_notebook:
+                        namespace["_"] = value
+                    if shows:
+                        notebook.display(value)
+                del value
             except MemoryError:
                 # What it built may still fill the memory, so the grader starts again without it.
-                self.send(Skipped(file, line, stop="memory"))
+                self._channel.send(Skipped(file, line, stop="memory"))
             except BaseException as error:
-                # A default or a decorator may name what a statement outside the function lost.
-                is_let_down = is_definition and self.lost_name(error)
-                self._lose(statement, self.excuse(error) or ("skipped" if is_let_down else ""))
-                self.send(Skipped(file, line, describe(error, self.scratch)))
-                continue
-            if self.lost:
-                for name in bound_names(statement):
-                    self.lost.pop(name, None)
-            if is_definition:
-                name = statement.name  # type: ignore[attr-defined]
-                defined[name] = namespace.get(name)
-        self._unshadow(tree, namespace, defined)
-        for name, expression in script.aliases.items():
-            try:
-                namespace[name] = eval(expression, namespace)
-            except Exception:
-                namespace.pop(name, None)
+                self._channel.send(Skipped(file, line, describe(error, self._scratch)))
+            if ends_cell:
+                self._shell.end_cell()
 
-    def _lose(self, statement: ast.stmt, excuse: Excuse) -> None:
-        self.lost.update(dict.fromkeys(bound_names(statement), excuse))
-        if not isinstance(statement, Definition):
-            self.unfilled |= filled_names(statement)
-        self.was_hindered |= bool(excuse) and not isinstance(statement, _IMPORTS)
+    def _execute(
+        self, statement: ast.stmt, path: str, namespace: dict[str, Any], flags: int
+    ) -> Any:
+        """Run one statement, and return its value if it is an expression."""
+        code = _compiled(statement, path, flags)
+        self.is_seeded |= not isinstance(statement, Definition | Import) and any(
+            map(_SEEDING.fullmatch, code.co_names)
+        )
+        if code.co_flags & inspect.CO_COROUTINE or "create_task" in code.co_names:
+            return self._in_the_loop(code, namespace)
+        try:
+            return eval(code, namespace)
+        except (NameError, AttributeError, TypeError):
+            if not isinstance(statement, Definition | ast.AnnAssign) or flags & _POSTPONED:
+                raise
+        # From Python 3.14 on, an annotation that names something absent costs nothing.
+        return eval(_compiled(statement, path, flags | _POSTPONED), namespace)
 
-    def _unshadow(
-        self, tree: ast.Module, namespace: dict[str, Any], defined: dict[str, Any]
-    ) -> None:
-        """Bring back functions that demo code overwrote, as in `sum = 0` or `fit = fit(X)`."""
-        originals = {**vars(builtins), **defined}
-        shadowed = [
-            name
-            for name, value in namespace.items()
-            if not callable(value) and callable(originals.get(name)) and not name.startswith("__")
-        ]
-        if not shadowed:
-            return
-        called = {
-            getattr(node.func, "id", "")
-            for definition in tree.body
-            if isinstance(definition, Definition)
-            for node in ast.walk(definition)
-            if isinstance(node, ast.Call)
-        }
-        for name in shadowed:
-            if name in called or (
-                name in self.begin.mandated and isinstance(originals[name], FunctionType | type)
-            ):
-                namespace[name] = originals[name]
+    def _in_the_loop(self, code: CodeType, namespace: dict[str, Any]) -> Any:
+        """Jupyter runs every cell in one event loop."""
+        import asyncio
+
+        async def run() -> list[Any]:
+            value = eval(code, namespace)
+            return [await value if code.co_flags & inspect.CO_COROUTINE else value]
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        asyncio.set_event_loop(self._loop)
+        return self._loop.run_until_complete(run())[0]
 
 
-def _with_guarded_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Lift the imports out of `if __name__ == "__main__"`, since the functions had them at home."""
-    for statement in body:
-        test = getattr(statement, "test", None)
-        if isinstance(statement, ast.If) and isinstance(test, ast.Compare):
-            if ast.unparse(test) in {"__name__ == '__main__'", "'__main__' == __name__"}:
-                yield from (one for one in statement.body if isinstance(one, ast.Import))
-                yield from (one for one in statement.body if _is_named_import(one, body))
-        yield statement
+def _compiled(statement: ast.stmt, path: str, flags: int) -> CodeType:
+    code: CodeType
+    if isinstance(statement, ast.Expr):
+        code = compile(ast.Expression(statement.value), path, "eval", flags, dont_inherit=True)
+    else:
+        code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
+    return code
 
 
-def _is_named_import(statement: ast.stmt, body: list[ast.stmt]) -> bool:
-    """Tell whether this is a `from` import that cannot replace one of the student's definitions."""
-    own = {"*", *(one.name for one in body if isinstance(one, Definition))}
-    return isinstance(statement, ast.ImportFrom) and own.isdisjoint(bound_names(statement))
+def _postpones(statement: ast.stmt) -> bool:
+    is_future = isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    return is_future and any(alias.name == "annotations" for alias in statement.names)  # type: ignore[attr-defined]
 
 
 def _statements(body: list[ast.stmt], cell_starts: list[int]) -> Iterator[tuple[ast.stmt, bool]]:
-    """Yield each statement, and whether a notebook would show its value."""
+    """Yield each statement, and whether it is the last of its cell."""
     cells = [bisect_right(cell_starts, statement.lineno) for statement in body]
     for index, statement in enumerate(body):
-        if isinstance(statement, _IMPORTS):
+        ends_cell = cells[index + 1 : index + 2] != [cells[index]]
+        if isinstance(statement, Import):
             # One absent name must not take the rest of its line with it.
             for alias in statement.names:
                 single = type(statement)(**{**dict(ast.iter_fields(statement)), "names": [alias]})
-                yield ast.copy_location(single, statement), False
+                yield ast.copy_location(single, statement), ends_cell
         else:
-            yield statement, bool(cell_starts) and cells[index + 1 : index + 2] != [cells[index]]
+            yield statement, ends_cell
 
 
 def _is_quick(statement: ast.stmt) -> bool:
     slow = (ast.Call, ast.While, ast.For, ast.comprehension)
-    is_declaration = isinstance(statement, Definition | ast.Import | ast.ImportFrom)
+    is_declaration = isinstance(statement, Definition | Import)
     return is_declaration or not any(isinstance(node, slow) for node in ast.walk(statement))
 
 
@@ -255,13 +246,3 @@ def _cannot_stall(statement: ast.stmt) -> bool:
         return False
     defaults = [*statement.args.defaults, *statement.args.kw_defaults]
     return all(isinstance(default, ast.Constant | None) for default in defaults)
-
-
-def _execute(statement: ast.stmt, path: str, namespace: dict[str, Any], is_shown: bool) -> None:
-    code: CodeType
-    if is_shown and isinstance(statement, ast.Expr):
-        code = compile(ast.Expression(statement.value), path, "eval", _FLAGS, dont_inherit=True)
-        notebook.display(eval(code, namespace))
-    else:
-        code = compile(ast.Module([statement], []), path, "exec", _FLAGS, dont_inherit=True)
-        exec(code, namespace)

@@ -1,56 +1,122 @@
-"""As much of IPython as a notebook's results depend on. Every other magic does nothing."""
+"""What a notebook's code finds of IPython, which itself is started only for a rarer magic."""
 
 import ast
+import builtins
+import os
 import re
-import runpy
 import shlex
 import sys
 import textwrap
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from grader.sandbox.inside.channel import Channel
 from grader.values.kinds import is_array, is_frame, is_number, is_series
 
 _RUN_THEIR_CODE = {"time", "timeit", "prun", "capture"}
+_CHANGE_NO_VALUE = {
+    *("matplotlib", "config", "load_ext", "reload_ext", "autoreload", "aimport", "debug", "pdb"),
+    *("pinfo", "pinfo2", "pip", "conda", "tensorflow_version", "who", "whos"),
+    *("html", "markdown", "md", "latex", "javascript", "js", "svg"),
+}
+_RUN_PROGRAMS = {
+    "bash",
+    "sh",
+    "script",
+    "cmd",
+    "sx",
+    "system",
+    "ls",
+    "cat",
+    "cp",
+    "mv",
+    "rm",
+    "mkdir",
+}
 _OPTIONS = re.compile(r"\A\s*(-[nrp]\s*\d+\s+|-[oqtc]\s+)*")
 _MAX_ITEMS_SHOWN = 40
 
+RunFile = Callable[[str, dict[str, Any], bool], bool]
+"""Runs one of the student's files, in a namespace or apart. False if it knows of no such file."""
+
 
 class Shell:
+    def __init__(self, channel: Channel, run_file: RunFile) -> None:
+        self._channel, self._run_file = channel, run_file
+        self._cell = ExitStack()
+
+    def install(self) -> None:
+        vars(builtins).update(get_ipython=lambda: self, display=display)
+
+    def end_cell(self) -> None:
+        self._cell.close()
+
+    def capture_cell(self) -> Any:
+        from IPython.utils.capture import capture_output
+
+        return self._cell.enter_context(capture_output(display=False))
+
     def run_line_magic(self, name: str, line: str) -> Any:
-        caller = sys._getframe(1)
-        if name in _RUN_THEIR_CODE:
-            return _run(_OPTIONS.sub("", line), caller)
-        if name == "run":
-            script = next(word for word in shlex.split(line) if not word.startswith("-"))
-            names = runpy.run_path(str(Path(script).with_suffix(".py").resolve()), caller.f_globals)
-            caller.f_globals.update({k: v for k, v in names.items() if not k.startswith("__")})
-        return None
+        return self._magic(sys._getframe(1), name, line)
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> Any:
-        if name in _RUN_THEIR_CODE:
-            return _run(cell, sys._getframe(1))
-        if name in {"writefile", "file"}:
-            *options, path = shlex.split(line)
-            with Path(path).open("a" if options else "w", encoding="utf-8") as file:
-                file.write(cell)
-        return None
-
-    def getoutput(self, command: str) -> list[str]:
-        return []
-
-    def system(self, command: str) -> None:
-        """Shell commands are not run."""
+        return self._magic(sys._getframe(1), name, line, cell)
 
     def magic(self, line: str) -> Any:
         """What older versions of Jupyter export a line magic as."""
-        name, _, code = line.lstrip("%").partition(" ")
-        return _run(_OPTIONS.sub("", code), sys._getframe(1)) if name in _RUN_THEIR_CODE else None
+        name, _, rest = line.lstrip("%").partition(" ")
+        return self._magic(sys._getframe(1), name, rest)
+
+    def system(self, command: str) -> None:
+        self._channel.tell("refused", "running a program")
+
+    def getoutput(self, command: str) -> list[str]:
+        self.system(command)
+        return []
+
+    def __getattr__(self, name: str) -> Any:
+        return self._with_ipython(sys._getframe(1), lambda shell: getattr(shell, name))
+
+    def _magic(self, caller: FrameType, name: str, line: str, *cell: str) -> Any:
+        if name in _RUN_THEIR_CODE:
+            return _run(cell[0] if cell else _OPTIONS.sub("", line), caller)
+        if name in _CHANGE_NO_VALUE:
+            return None
+        if name in _RUN_PROGRAMS:
+            return self.system(line)
+        if name == "cd":
+            return os.chdir(Path(line.removeprefix("-q").strip(" '\"")).expanduser())
+        if name in {"writefile", "file"} and cell:
+            *options, path = shlex.split(line)
+            with Path(path).open("a" if options else "w", encoding="utf-8") as file:
+                return file.write(cell[0]) and None
+        if name == "run":
+            words = shlex.split(line.replace("\\", "/"))
+            target = next((word for word in words if not word.startswith("-")), "")
+            if self._run_file(target, caller.f_globals, "-i" in words):
+                return None
+        method = "run_cell_magic" if cell else "run_line_magic"
+        return self._with_ipython(caller, lambda shell: getattr(shell, method)(name, line, *cell))
+
+    def _with_ipython(self, caller: FrameType, use: Callable[[Any], Any]) -> Any:
+        from IPython.core.interactiveshell import InteractiveShell
+        from traitlets.config import Config
+
+        # Its history would start a thread, and write a database into the student's folder.
+        config = Config({"HistoryManager": {"enabled": False}})
+        module = sys.modules[caller.f_globals["__name__"]]
+        try:
+            return use(InteractiveShell.instance(user_module=module, config=config))
+        finally:
+            caller.f_globals.pop("get_ipython", None)
+            self.install()
 
 
 def _run(code: str, caller: FrameType) -> Any:
-    """Run code as the caller's own, and return the value of a last expression."""
+    """Run code once, as the caller's own, and return the value of a last expression."""
     try:
         tree = ast.parse(textwrap.dedent(code))
     except SyntaxError:
@@ -68,12 +134,20 @@ def _run(code: str, caller: FrameType) -> Any:
 def display(*values: Any, **options: Any) -> None:
     """Print what could be an answer, with all its digits. Formatting large tables is only slow."""
     for value in values:
-        if is_frame(value) or is_series(value) or is_array(value):
-            if value.size <= _MAX_ITEMS_SHOWN:
-                print(value.tolist() if is_array(value) else value.to_dict())
-        elif is_number(value) or isinstance(value, str):
-            print(value)
-        elif type(value).__module__.startswith("IPython.") and hasattr(value, "data"):
-            display(value.data if isinstance(value.data, str) else None)  # Markdown, HTML or LaTeX
-        elif isinstance(value, tuple | list | dict) and len(value) <= _MAX_ITEMS_SHOWN:
-            display(*(value.values() if isinstance(value, dict) else value))
+        if text := _as_text(value):
+            print(text)
+
+
+def _as_text(value: Any, depth: int = 3) -> str:
+    if is_frame(value) or is_series(value) or is_array(value):
+        if value.size <= _MAX_ITEMS_SHOWN:
+            return str(value.tolist() if is_array(value) else value.to_dict())
+    elif is_number(value) or isinstance(value, str):
+        return str(value)
+    elif type(value).__module__.startswith("IPython.") and hasattr(value, "data"):
+        return value.data if isinstance(value.data, str) else ""  # Markdown, HTML or LaTeX
+    elif isinstance(value, tuple | list | dict) and len(value) <= _MAX_ITEMS_SHOWN and depth:
+        if isinstance(value, dict):
+            return "\n".join(f"{key}: {_as_text(one, depth - 1)}" for key, one in value.items())
+        return ", ".join(_as_text(one, depth - 1) for one in value)
+    return ""

@@ -4,13 +4,18 @@ import io
 import sys
 from typing import Any
 
+from grader.sandbox.protocol import END_OF_PRINT
+
 
 class _Capped(io.BytesIO):
     room = 0
+    marks_prints = False
 
     def write(self, data: Any) -> int:
         if self.room > 0:
             super().write(data[: self.room])
+            if self.marks_prints and data[-1:] == b"\n":
+                self.room -= super().write(END_OF_PRINT.encode())
         self.room -= len(data)
         return len(data)
 
@@ -23,10 +28,10 @@ class Output:
         self._kept = _Capped()
         self._streams = [_text_stream(self._kept), _text_stream(_Capped())]
 
-    def start(self, room: int) -> None:
+    def start(self, room: int, *, marks_prints: bool = False) -> None:
         self._kept.seek(0)
         self._kept.truncate()
-        self._kept.room = room
+        self._kept.room, self._kept.marks_prints = room, marks_prints
         if any(stream.buffer is None for stream in self._streams):  # The student detached it.
             self._streams = [_text_stream(self._kept), _text_stream(_Capped())]
         # The same objects each time, because a module may have kept hold of them.

@@ -1,54 +1,87 @@
-"""Finding the course's data when a student's code looks for it where it lay on their laptop."""
+"""What a path of the student's own machine means in the working folder."""
 
-import builtins
-import filecmp
-import io
 import os
 import re
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+import sys
+from itertools import takewhile
+from operator import eq
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+Purpose = Literal["read", "write", "look", "enter", "remove"]
+
+ELSEWHERE = ".elsewhere"
+"""Takes what is written outside the working folder."""
+_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr", "/lib", "/bin", "/sbin", "/opt", "/var", "<")
+_DRIVE = re.compile(r"[A-Za-z]:(?=[\\/])")
+_COPY_MARK = re.compile(r" ?\(\d+\)(?=\.)")
+_MAX_PATH = 400
 
 
-def redirect_to(scratch: str, data_files: list[str], report: Callable[[str], None]) -> None:
-    real_open = io.open
-    copies = _copies(scratch, data_files)
-
-    def forgiving_open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        if isinstance(file, int) or "r" not in mode:
-            return real_open(file, mode, *args, **kwargs)
-        name = copies.get(os.path.realpath(os.fsdecode(file))) if copies else None
-        if name is None:
-            try:
-                return real_open(file, mode, *args, **kwargs)
-            except (FileNotFoundError, NotADirectoryError, PermissionError):
-                name = _meant(os.fsdecode(file), data_files)
-                if name is None:
-                    raise
-            report(name)
-        return real_open(Path(scratch, name), mode, *args, **kwargs)
-
-    builtins.open = io.open = forgiving_open
+def parts_of(path: str) -> list[str]:
+    return [
+        part for part in re.split(r"[\\/]+", _DRIVE.sub("/", path)) if part not in {"", ".", ".."}
+    ]
 
 
-def _meant(path: str, data_files: list[str]) -> str | None:
-    """Return the one data file whose path ends most like this one."""
-    parts = re.split(r"[\\/]+", path)
-    for length in range(1, len(parts) + 1):
-        data_files = [name for name in data_files if name.split("/")[-length:] == parts[-length:]]
-        if len(data_files) < 2:
-            break
-    return data_files[0] if len(data_files) == 1 else None
+def is_foreign(path: str, scratch: str) -> bool:
+    """Tell a path that leads out of the working folder, or is written for Windows."""
+    if path.startswith(scratch):
+        return False
+    return path.startswith(("/", "..", "~")) or "\\" in path or bool(_DRIVE.match(path))
 
 
-def _copies(scratch: str, data_files: list[str]) -> dict[str, str]:
-    """Find the public data that was handed in at another place, where no hidden data would reach it."""
-    copies = {}
-    for folder, _, files in os.walk(scratch):
-        for path in (Path(folder, file) for file in files):
-            own = path.relative_to(scratch).as_posix()
-            name = None if own in data_files else _meant(own, data_files)
-            if name and Path(scratch, name).is_file():
-                if filecmp.cmp(path, Path(scratch, name), shallow=False):
-                    copies[os.path.realpath(path)] = name
-    return copies
+def is_of_the_system(path: str, scratch: str) -> bool:
+    """Libraries look for many files of their own that need not exist."""
+    roots = (*(f"{root}/" for root in _SYSTEM), *_SYSTEM[-1:], sys.prefix, sys.base_prefix)
+    is_outside = not path.startswith(scratch) and path.startswith(roots)
+    return is_outside or len(path) > _MAX_PATH or "\n" in path or not path
+
+
+class Paths:
+    def __init__(self, scratch: str) -> None:
+        self.scratch = scratch
+
+    def meant(self, path: str, purpose: Purpose) -> Path | None:
+        parts = parts_of(path.removeprefix(self.scratch))
+        if purpose == "write":
+            here = Path(os.path.abspath(path))  # noqa: PTH100 (links are not to be followed)
+            is_inside = here.is_relative_to(self.scratch)
+            return here if is_inside else Path(self.scratch, ELSEWHERE, *parts)
+        folders, files = self._listing()
+        if purpose == "remove":  # Never the course's file of the same name.
+            return _best(
+                [file for file in files if file.parts[0] == ELSEWHERE], parts, self.scratch
+            )
+        if purpose != "enter" and (file := _best(files, parts, self.scratch)):
+            return file
+        is_folder = purpose == "enter" or (purpose == "look" and "." not in "".join(parts[-1:]))
+        # A folder that is not here is taken for the one that held their work.
+        return (_best(folders, parts, self.scratch) or Path(self.scratch)) if is_folder else None
+
+    def folders_with_code(self) -> list[str]:
+        found = Path(self.scratch).glob("[!.]*/**/*.py")
+        return sorted({str(file.parent) for file in found})
+
+    def _listing(self) -> tuple[list[PurePosixPath], list[PurePosixPath]]:
+        folders, files = [], []
+        for folder, below, names in os.walk(self.scratch):
+            here = PurePosixPath(Path(folder).relative_to(self.scratch).as_posix())
+            below[:] = [name for name in below if name == ELSEWHERE or name[0] != "."]
+            folders += [here / name for name in below]
+            files += [here / name for name in names if not name.endswith(".py")]
+        return folders, files
+
+
+def _best(known: list[PurePosixPath], parts: list[str], scratch: str) -> Path | None:
+    """Return the one path that ends most like this one, whatever its letter case."""
+    wanted = [_COPY_MARK.sub("", part).casefold() for part in reversed(parts)]
+
+    def fit(path: PurePosixPath) -> tuple[int, bool]:
+        own = [_COPY_MARK.sub("", part).casefold() for part in reversed(path.parts)]
+        shared = sum(takewhile(bool, map(eq, own, wanted)))
+        return shared, shared == len(own)
+
+    best = max(map(fit, known), default=(0, False))
+    found = [path for path in known if fit(path) == best]
+    return Path(scratch, found[0]) if best[0] and len(found) == 1 else None

@@ -5,7 +5,9 @@ import ctypes
 import mmap
 import multiprocessing
 import os
+import sys
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -25,6 +27,7 @@ def adapt() -> None:
     contexts["spawn"] = contexts["forkserver"] = contexts["fork"]
     managers.BaseManager.start = _refuse_manager  # type: ignore[method-assign]
     _terminate_through_a_pipe(popen_fork.Popen)
+    _share_memory_through_files()
     os.cpu_count = os.process_cpu_count = lambda: CPU_COUNT  # type: ignore[attr-defined,unused-ignore]
 
 
@@ -40,6 +43,34 @@ def use_threads() -> None:
     context.BaseContext.Pool = staticmethod(thread_pool)  # type: ignore[method-assign,assignment]
     concurrent.futures.ProcessPoolExecutor = concurrent.futures.ThreadPoolExecutor  # type: ignore[misc,assignment]
     os.fork = _refuse_fork
+
+
+def adapt_torch() -> None:
+    """Send tensors between processes by value. torch would share them through `/dev/shm`."""
+    from multiprocessing.reduction import ForkingPickler
+
+    reducers = ForkingPickler._extra_reducers  # type: ignore[attr-defined]
+    for kind in [kind for kind in reducers if kind.__module__.partition(".")[0] == "torch"]:
+        del reducers[kind]
+    storage = sys.modules["torch"].UntypedStorage
+    storage._new_shared = classmethod(lambda kind, size, device="cpu": kind(size, device=device))
+
+
+def _share_memory_through_files() -> None:
+    from multiprocessing import shared_memory
+
+    def path_of(name: str) -> Path:
+        return Path(os.environ["TMPDIR"], f".shared-{name.lstrip('/')}")
+
+    def nothing(name: str, kind: str) -> None:
+        """The tracker is another program, and the scratch folder is removed in any case."""
+
+    internals: Any = shared_memory
+    internals.resource_tracker = SimpleNamespace(register=nothing, unregister=nothing)
+    internals._posixshmem = SimpleNamespace(
+        shm_open=lambda name, flags, mode: os.open(path_of(name), flags, mode),
+        shm_unlink=lambda name: path_of(name).unlink(),
+    )
 
 
 def _refuse_manager(*args: Any, **kwargs: Any) -> None:

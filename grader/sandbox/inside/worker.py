@@ -1,76 +1,74 @@
 """The loop that takes requests from the grader and reports what the student's code did."""
 
 import errno
-import importlib
 import os
 import socket
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import msgpack
 
 from grader.files import write_tree
 from grader.sandbox import protocol
-from grader.sandbox.inside import libraries, paths
+from grader.sandbox.inside import libraries, machine, randomness, undoing
+from grader.sandbox.inside.channel import Channel
 from grader.sandbox.inside.faults import describe
-from grader.sandbox.inside.loader import Loader, module_name
+from grader.sandbox.inside.imports import Imports
+from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.output import Output
-from grader.sandbox.inside.state import Folder
-from grader.sandbox.protocol import Begin, Calls, Done, Load, Outcome, Read, Redirected, Replace
+from grader.sandbox.inside.witness import Witness
+from grader.sandbox.protocol import Begin, Calls, Done, Load, Outcome, Read
 from grader.values.codec import TooLarge, pack, unpack
+from grader.values.kinds import is_number
 
 _DECODER = msgpack.Decoder(protocol.Request)
 _RECURSION_LIMIT = 3000
+_MAX_VARIABLES = 500
 
 
 def main() -> None:
     """Serve in a new interpreter, where there is no fork. The token says who is calling."""
     port, token, imports = msgpack.decode(sys.stdin.buffer.read())
+    machine.install()
     libraries.preload(imports)
-    with socket.create_connection(("127.0.0.1", port)) as channel:
-        channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        channel.sendall(token)
-        size = int.from_bytes(channel.recv(protocol.HEADER_BYTES))
-        with channel.makefile("rb") as incoming:
+    with socket.create_connection(("127.0.0.1", port)) as line:
+        line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        line.sendall(token)
+        size = int.from_bytes(line.recv(protocol.HEADER_BYTES))
+        with line.makefile("rb") as incoming:
             spawn = msgpack.decode(incoming.read(size), type=protocol.Spawn)
-        serve(channel, spawn.scratch)
+        serve(line, spawn.scratch, is_fork=False)
     os._exit(0)
 
 
-def serve(channel: socket.socket, scratch: str) -> None:
-    pid = os.getpid()
-
-    def send(reply: protocol.Reply) -> None:
-        if os.getpid() != pid:  # A fork of the student's has come back out of their code.
-            os._exit(0)
-        channel.sendall(protocol.framed(reply))
-
-    send(Done())
-    incoming = channel.makefile("rb")
+def serve(line: socket.socket, scratch: str, *, is_fork: bool) -> None:
+    channel = Channel(line)
+    channel.send(Done())
+    incoming = line.makefile("rb")
     worker = None
     while header := incoming.read(protocol.HEADER_BYTES):
         request = _DECODER.decode(incoming.read(int.from_bytes(header)))
         if isinstance(request, Begin):
             try:
-                worker = Worker(request, scratch, send)
+                worker = Worker(request, scratch, channel, is_fork)
             except Exception as error:
-                send(Done(f"{type(error).__name__}: {error}"))
+                channel.send(Done(f"{type(error).__name__}: {error}"))
                 return
-            send(Done())
+            channel.send(Done())
         elif worker:
             worker.handle(request)
 
 
 class Worker:
-    def __init__(self, begin: Begin, scratch: str, send: Callable[[protocol.Reply], None]) -> None:
-        self.scratch, self.send = scratch, send
+    def __init__(self, begin: Begin, scratch: str, channel: Channel, is_fork: bool) -> None:
+        self.scratch, self.channel, self.is_fork = scratch, channel, is_fork
         self.output = Output()
         self.shown: dict[str, tuple[str, bool]] = {}
         os.chdir(scratch)
@@ -78,109 +76,115 @@ class Worker:
         tempfile.tempdir = scratch
         sys.dont_write_bytecode = True
         sys.setrecursionlimit(_RECURSION_LIMIT)
-        warnings.simplefilter("ignore")
-        texts = {
-            f"{module_name(f)}.py": script.text.encode(errors="replace")
-            for f, script in begin.scripts.items()
-        }
+        texts = {one.path: one.text.encode(errors="replace") for one in begin.scripts.values()}
         write_tree(Path(scratch), begin.files | texts)
         begin.files.clear()
-        if begin.data_files:
-            paths.redirect_to(scratch, begin.data_files, self._report_redirection)
-        self.redirected: set[str] = set()
-        self.is_timed = not begin.processes
-        if self.is_timed:
+        witness = Witness(channel, scratch, begin.methods)
+        adapters = {"numpy": randomness.seed_numpy, "pandas": witness.watch_pandas}
+        if is_fork:
+            from grader.sandbox.inside import pools
+
+            adapters["torch"] = pools.adapt_torch
+        if not begin.processes:
             from grader.sandbox.inside.pools import use_threads
 
             use_threads()
         sys.path.append(str(Path(scratch, protocol.FIXTURES)))
         if begin.setup:
             resolve_name(begin.setup)()
-        self.loader = Loader(begin, scratch, send)
-        sys.meta_path.insert(0, self.loader)
         sys.path.insert(0, scratch)
-        self.folder = self.as_handed_in = Folder(scratch)
-        self.called: tuple[str, str] | None = None
-        """The function whose files may be lying in the folder."""
+        machine.start(channel, scratch, is_forgiving=begin.is_forgiving)
+        witness.watch_refusals()
+        self.imports = Imports(channel, adapters)
+        self.loader = Loader(begin, scratch, channel, self.imports, witness)
+        sys.meta_path.insert(0, self.loader)
+        self.own_files = set(undoing.open_files()) if is_fork else set()
+        self.rewind: Callable[[], None] = randomness.seed
 
-    def handle(self, request: Replace | Load | Calls | Read) -> None:
-        with suppress(OSError):
+    def handle(self, request: Load | Calls | Read) -> None:
+        if isinstance(request, Load):
             os.chdir(self.scratch)
-        if isinstance(request, Replace):
-            # A result that was cached on the public data must not stand in for the hidden one.
-            self.as_handed_in.remove_new()
-            self.called = None
-            write_tree(Path(self.scratch), request.files)
-            importlib.invalidate_caches()
-            self.loader.forget()
-            self.send(Done())
-        elif isinstance(request, Load):
-            self.output.start(protocol.MAX_SHOWN)
+            self.output.start(protocol.MAX_SHOWN, marks_prints=True)
+            randomness.seed()
             self.loader.load(request.file)
             self.shown[request.file] = self.output.text(), self.output.is_cut
-            self.folder = Folder(self.scratch)
-            self.send(Done())
+            self.rewind = randomness.bookmark() if self.loader.is_seeded else randomness.seed
+            self.channel.send(Done())
         elif isinstance(request, Read):
-            self.loader.restore()
-            self.send(self._read(request))
+            self.channel.send(self._read(request))
+        elif request.undo:
+            self.channel.send(Done(next=self._call_and_undo(request)))
         else:
-            function = (request.file, request.name)
-            # Restoring large tables takes time, which a timed call's repeats must not be charged.
-            if function != self.called or not self.is_timed:
-                self.loader.restore()
-            self._turn_to(function)
-            for inputs in request.inputs:
-                self.send(self._call(request, inputs))
+            self._call_each(request)
 
-    def _turn_to(self, function: tuple[str, str]) -> None:
-        if self.called not in (None, function):
-            self.folder.remove_new()
-        self.called = function
+    def _call_and_undo(self, request: Calls) -> Literal["", "load", "restart"]:
+        folder = undoing.Folder(self.scratch)
+        needed: Literal["", "load", "restart"] = ""
+        if request.undo == "files":
+            self._call_each(request)
+        elif not self.is_fork:
+            self._call_each(request)
+            self.loader.forget()
+            needed = "load"
+        else:
+            opened = {n: one for n, one in undoing.open_files().items() if n not in self.own_files}
+            if not undoing.can_fork(list(opened.values())):
+                self._call_each(request)
+                return "restart"
+            if ending := undoing.in_a_fork(lambda: self._call_each_in_fork(request), opened):
+                self.channel.send(Outcome("died", detail=ending))
+        if self.loader.is_seeded:
+            self.rewind()
+        return needed if folder.restore() else "restart"
 
-    def _report_redirection(self, name: str) -> None:
-        if name not in self.redirected:
-            self.redirected.add(name)
-            self.send(Redirected(name))
+    def _call_each_in_fork(self, request: Calls) -> None:
+        self.channel.take_over()
+        self.rewind()  # `random` seeds itself anew in a fork.
+        self._call_each(request)
+
+    def _call_each(self, request: Calls) -> None:
+        for inputs in request.inputs:
+            self.channel.send(self._call(request, inputs))
 
     def _read(self, request: Read) -> Outcome:
-        value = vars(self.loader.modules[request.file]).get(request.name)
-        excuse = self.loader.lost.get(request.name, "")
+        names = vars(self.loader.modules[request.file])
+        value = names.get(request.name)
         if value is not None and value is not Ellipsis:
-            outcome = self._attempt(lambda: value, request.reply_bytes)
-            outcome.excuse = excuse
-            return outcome
+            return self._attempt(lambda: value, request.reply_bytes)
+        numbers = ((name, one) for name, one in names.items() if name[:1] != "_" and is_number(one))
+        others = self._attempt(lambda: dict(islice(numbers, _MAX_VARIABLES)), request.reply_bytes)
         text, is_cut = self.shown[request.file]
-        if request.name not in self.loader.lost:
-            # With no name to go by, any statement that the grader cut short may have held it.
-            excuse = "skipped" if self.loader.was_hindered else ""
-        return Outcome("missing", printed=text, excuse=excuse or ("cut" if is_cut else ""))
+        return Outcome("missing", others.value, text, is_cut=is_cut)
 
     def _call(self, request: Calls, inputs: bytes) -> Outcome:
         module = self.loader.modules[request.file]
         function = vars(module).get(request.name)
         if not callable(function):
-            return Outcome("missing", excuse=self.loader.lost.get(request.name, ""))
-        is_let_down = self.loader.reads_unfilled(function)
+            return Outcome("missing")
         args, kwargs, files = unpack(inputs)
         if request.probe:
             function, args = resolve_name(request.probe), (module, *args)
-        if files:
-            write_tree(Path(self.scratch), files)
+        folder = self._working_folder() if files else Path()
+        write_tree(folder, files)
         self.output.start(protocol.MAX_PRINTED)
-        libraries.seed()
+        self.channel.begin_step()
+        if not self.loader.is_seeded:
+            randomness.seed()
         outcome = self._attempt(lambda: function(*args, **kwargs), request.reply_bytes)
-        outcome.printed = self.output.text()
-        if is_let_down and not outcome.excuse:
-            outcome.excuse = "skipped"
-        if self.output.is_cut and not outcome.excuse:
-            outcome.excuse = "cut"
+        outcome.printed, outcome.is_cut = self.output.text(), self.output.is_cut
         for name in files:
             with suppress(OSError):
-                Path(self.scratch, name).unlink()
+                (folder / name).unlink()
         return outcome
 
+    def _working_folder(self) -> Path:
+        with suppress(OSError):
+            if Path.cwd().is_relative_to(self.scratch):
+                return Path.cwd()
+        return Path(self.scratch)
+
     def _attempt(self, work: Callable[[], Any], reply_bytes: int) -> Outcome:
-        started = time.process_time()
+        started = time.process_time() - self.imports.seconds
         try:
             # Packing runs a generator's code, so it belongs to the call.
             value = pack(work())
@@ -192,9 +196,6 @@ class Worker:
         except BaseException as error:
             if isinstance(error, OSError) and error.errno == errno.EFBIG:
                 return Outcome("disk")
-            excuse = self.loader.excuse(error) or (
-                "skipped" if self.loader.lost_name(error) else ""
-            )
-            outcome = Outcome("raised", raised=describe(error, self.scratch), excuse=excuse)
-        outcome.seconds = time.process_time() - started
+            outcome = Outcome("raised", raised=describe(error, self.scratch))
+        outcome.seconds = time.process_time() - self.imports.seconds - started
         return outcome

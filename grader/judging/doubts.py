@@ -1,0 +1,251 @@
+"""The reasons why a failure may not be the student's fault. A failure with none of them is proven.
+
+Each rule can only send a failure to a person. `docs/loading.md` lists them in the same order.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.compare.base import Difference, Undecided
+from grader.judging import other_versions
+from grader.judging.loading import Loading
+from grader.judging.wording import STOPS, error_text
+from grader.judging.work import Work
+from grader.rubric.items import Answer, Item
+from grader.sandbox.protocol import Event, Outcome, Raised
+from grader.source.linting import is_newer_syntax
+from grader.source.names import definitions, is_stub
+from grader.values.call import Call
+from grader.values.show import clip
+
+_CAPS = {"idle", "disk", "processes"}
+_KILLED = {"SIGKILL", "SIGABRT", "SIGBUS"}
+_SAID_OF_A_REFUSAL = re.compile(
+    r"can't start new thread|shared memory object|Operation not permitted|Too many open files"
+    r"|Function not implemented|failed to map segment|Cannot allocate memory|No space left"
+    r"|Address family not supported|DataLoader worker"
+)
+_OF_ANOTHER_PLATFORM = re.compile(r"spark|sc|dbutils|In|Out|_+i*\d*|files|drive")
+_OF_THEIR_MACHINE = {"OSError", "EOFError", "UsageError", "TclError", "OperationalError"}
+_BAD_CALL = re.compile(r"(\w+)\(\) (missing \d+ required|got an unexpected keyword)")
+
+
+@dataclass(frozen=True)
+class Leads:
+    """Where else right work was found, in words, by trying it."""
+
+    other_name: str = ""
+    is_name_plain: bool = False
+    """Whether that name could be told from the code alone."""
+    other_file: str = ""
+
+
+@dataclass
+class Failure:
+    """One case that went wrong, and all that is known of it."""
+
+    work: Work
+    item: Item
+    loading: Loading
+    call: Call
+    outcome: Outcome
+    difference: Difference
+    leads: Leads
+    is_right_when_smaller: Callable[[], bool] = bool
+    gives_public_answer: bool = False
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return [*self.outcome.events, *self.loading.events]
+
+    def errors(self) -> Iterator[tuple[Raised, bool]]:
+        """Yield each exception that bears on it, and whether the student's code caught it."""
+        uncaught = [self.outcome.raised, *(skip.raised for skip in self.loading.skipped)]
+        yield from ((error, False) for error in uncaught if error)
+        yield from ((event.raised, True) for event in self.events if event.raised)
+
+    def told_of(self, kind: str) -> str:
+        return next((event.detail for event in self.events if event.kind == kind), "")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    name: str
+    told: str
+    """All that a student learns of it from a hidden case."""
+    cause: Callable[[Failure], str]
+    """Gives the particulars, or nothing if the rule does not apply."""
+
+
+def _other_name(failure: Failure) -> str:
+    return failure.leads.other_name
+
+
+def _other_file(failure: Failure) -> str:
+    return failure.leads.other_file
+
+
+def _newer_python(failure: Failure) -> str:
+    for file, broken in failure.loading.broken:
+        if is_newer_syntax(broken.code):
+            return f"It needs a newer Python, at {failure.work.quote(file, broken.line)}"
+    return ""
+
+
+def _missing_package(failure: Failure) -> str:
+    names = [
+        error.name or error.message
+        for error, _ in failure.errors()
+        if "ModuleNotFoundError" in error.kinds or error.message.startswith("Missing optional")
+    ]
+    listed = clip(", ".join(dict.fromkeys(names)), 200)
+    return listed and f"It needs a package or module that is not installed here ({listed})."
+
+
+def _other_version(failure: Failure) -> str:
+    work, said = failure.work, "It may be written for another version of Python or of a library."
+    if ignored := failure.told_of("ignored"):
+        return f"{said} It makes {ignored}, which pandas 3 ignores."
+    for error, was_caught in failure.errors():
+        own = {name for file in work.programs for name in _own_names(work, file)}
+        if other_versions.sign_in(error, own, was_caught=was_caught):
+            return f"{said} {_located(work, error)}"
+    changed = failure.loading.silent_change
+    return changed and f"{said} This changed in pandas 3: {changed}"
+
+
+def _own_names(work: Work, file: str) -> set[str]:
+    return {
+        file.partition(".")[0].partition("/")[0],
+        *re.findall(r"\b(?:def|class) +(\w+)", work.programs[file].text),
+    }
+
+
+def _refused(failure: Failure) -> str:
+    outcome, said = failure.outcome, "It does something that the sandbox cannot run"
+    if act := failure.told_of("refused"):
+        return f"{said}: {act}."
+    for error, _ in failure.errors():
+        if {"Unsupported", "PermissionError"} & {*error.kinds} or _SAID_OF_A_REFUSAL.search(
+            error.message
+        ):
+            return f"{said}. {_located(failure.work, error)}"
+    if outcome.kind in _CAPS:
+        return f"{said}: it {STOPS[outcome.kind]}."
+    is_killed = outcome.kind == "died" and outcome.detail in _KILLED
+    return "The machine ended it, perhaps for want of memory." if is_killed else ""
+
+
+def _own_machine(failure: Failure) -> str:
+    said = "It may rely on its author's machine."
+    for error, was_caught in failure.errors():
+        if "EOFError" in error.kinds:
+            return f"{said} It waits for typed input."
+        if _is_of_a_machine(error, was_caught) and not _was_given(error.name, failure.call):
+            return f"{said} {_located(failure.work, error)}"
+    absent = failure.told_of("absent")
+    if absent and not _was_given(absent, failure.call):
+        return f"{said} It looked in vain for {absent}."
+    return ""
+
+
+def _is_of_a_machine(error: Raised, was_caught: bool) -> bool:
+    if "NameError" in error.kinds:
+        return not was_caught and bool(_OF_ANOTHER_PLATFORM.fullmatch(error.name))
+    if "UnicodeDecodeError" in error.kinds:
+        return "'utf-8'" in error.message
+    is_of_the_system = error.owner in {"os", "locale", "getpass"} or "locale" in error.message
+    return is_of_the_system or bool(_OF_THEIR_MACHINE & {*error.kinds})
+
+
+def _was_given(path: str, call: Call) -> bool:
+    """A file that the rubric names, and does not provide, is meant to be absent."""
+    given = [*call.args, *call.kwargs.values()]
+    return any(isinstance(one, str) and one and one[:2000] == path for one in given)
+
+
+def _skipped_statement(failure: Failure) -> str:
+    work, item, loading = failure.work, failure.item, failure.loading
+    if isinstance(item, Answer):
+        # An error in computing an answer is the student's, but not a check on the data that they had.
+        places = [
+            (skip.file, skip.line)
+            for skip in loading.skipped
+            if not skip.raised or (skip.hidden and "AssertionError" in skip.raised.kinds)
+        ]
+    else:
+        own = definitions(work.programs[item.file]).get(work.real_name(item))
+        places = [(skip.file, skip.line) for skip in loading.skipped]
+        places = [one for one in places if not own or one != (item.file, own.lineno)]
+        places += [
+            (file, broken.line)
+            for file, broken in loading.broken
+            if loading.names.intersection(broken.names) - {work.real_name(item)}
+        ]
+    return (
+        f"It depends on a statement that was skipped, at {work.place(*places[0])}."
+        if places
+        else ""
+    )
+
+
+def _other_parameters(failure: Failure) -> str:
+    """The call never entered the student's code, so nothing is known of whether that is right."""
+    raised, own = failure.outcome.raised, definitions(failure.work.programs[failure.item.file])
+    named = (
+        raised and not failure.work.own_frames(raised.frames) and _BAD_CALL.match(raised.message)
+    )
+    if not named or named[1] not in own or is_stub(own[named[1]]):
+        return ""
+    if named[2].startswith("missing"):
+        return "It requires an argument that the question leaves out."
+    return "It has another name for one of the question's parameters."
+
+
+def _only_slow(failure: Failure) -> str:
+    is_slow = failure.outcome.kind in {"time", "memory"} and failure.is_right_when_smaller()
+    return f"It is right on smaller cases. {failure.difference.summary}" if is_slow else ""
+
+
+def _cut_output(failure: Failure) -> str:
+    outcome, item = failure.outcome, failure.item
+    is_read = item.prints or (isinstance(item, Answer) and outcome.kind == "missing")
+    return "It printed more than the grader keeps." if outcome.is_cut and is_read else ""
+
+
+def _saved_result(failure: Failure) -> str:
+    said = "It gives the public data's answer on the hidden data. Does it load a saved result?"
+    return said if failure.gives_public_answer else ""
+
+
+def _unclear_result(failure: Failure) -> str:
+    return failure.difference.summary if isinstance(failure.difference, Undecided) else ""
+
+
+def _located(work: Work, error: Raised) -> str:
+    frames = work.own_frames(error.frames)
+    where = f" ({work.place(frames[-1].file, frames[-1].line)})" if frames else ""
+    return clip(error_text(error).partition("\n")[0], 200) + where
+
+
+DOUBTS = (
+    Doubt("Another name", "It may be written under another name.", _other_name),
+    Doubt("Another file", "Another of the files may be the one that is meant.", _other_file),
+    Doubt("Newer syntax", "It needs a newer Python.", _newer_python),
+    Doubt("A missing package", "It needs a package that is not installed here.", _missing_package),
+    Doubt("Another version", "It may be written for another version of a library.", _other_version),
+    Doubt("Refused", "It does something that the sandbox cannot run.", _refused),
+    Doubt("Their machine", "It may rely on its author's machine.", _own_machine),
+    Doubt("A skipped statement", "It depends on a statement that was skipped.", _skipped_statement),
+    Doubt("Other parameters", "Its parameters are not those of the question.", _other_parameters),
+    Doubt("Only slow", "It is right on smaller cases.", _only_slow),
+    Doubt("Cut output", "It printed more than the grader keeps.", _cut_output),
+    Doubt("A saved result", "It may load a saved result.", _saved_result),
+    Doubt("An unclear result", "It is not clear whether the result is right.", _unclear_result),
+)
+
+
+def first_doubt(failure: Failure) -> tuple[Doubt, str] | None:
+    return next(((doubt, cause) for doubt in DOUBTS if (cause := doubt.cause(failure))), None)

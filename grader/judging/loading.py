@@ -1,0 +1,105 @@
+"""What happened, while a file loaded, to the statements that one function or answer rests on."""
+
+from functools import cached_property
+
+from grader.judging.findings import Ran
+from grader.judging.other_versions import silent_change
+from grader.judging.work import Work
+from grader.rubric.items import Answer, Item
+from grader.sandbox.protocol import Event, Skipped
+from grader.source.names import is_placeholder
+from grader.source.program import Broken
+from grader.source.steps import Step
+
+_OF_A_LOCALE = {"locale", "strftime", "strptime", "to_datetime", "month_name", "day_name"}
+
+
+class Loading:
+    def __init__(self, work: Work, item: Item, ran: Ran, *, is_public: bool) -> None:
+        self._work, self._item = work, item
+        self._skipped = [one for one in ran.skipped if not (is_public and one.hidden)]
+        self._events = [one for one in ran.events if not (is_public and one.hidden)]
+
+    @cached_property
+    def is_unnamed(self) -> bool:
+        """Whether this is an answer that no statement sets, so that any statement might show it."""
+        work, item = self._work, self._item
+        setters = work.flow(item.file).binders.get(work.real_name(item), ())
+        return isinstance(item, Answer) and all(is_placeholder(step.node) for step in setters)
+
+    @cached_property
+    def steps(self) -> dict[str, list[Step]]:
+        work, file = self._work, self._item.file
+        if not self.is_unnamed:
+            return work.needed_for(file, work.names_for(self._item), self._skipped)
+        flow = work.flow(file)
+        data = flow.binders.keys() - flow.code_names
+        working = [
+            step
+            for step in work.order(file)
+            if not (step.is_import or step.is_definition)
+            if step.binds or flow.with_callees(step.now.reads) & data or self._calls_own(step)
+        ]
+        found = work.needed_for(
+            file, set().union(*(one.now.reads for one in working)), self._skipped
+        )
+        return found | {file: [*{*found[file], *working}]}
+
+    def _calls_own(self, step: Step) -> bool:
+        binders = self._work.flow(self._item.file).binders
+        return any(one.is_definition for name in step.now.calls for one in binders.get(name, ()))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """All that the needed statements mention."""
+        steps = (step for own in self.steps.values() for step in own)
+        mentioned = (one.now.reads | one.later.reads | one.attributes for one in steps)
+        return set(self._work.names_for(self._item)).union(*mentioned)
+
+    @cached_property
+    def silent_change(self) -> str:
+        """Quote a needed line that does something else in another version of pandas."""
+        for file, program in self._work.programs.items():
+            is_possible = "inplace" in program.text or "dtype" in program.text
+            if is_possible and (node := silent_change(self.steps.get(file, ()))):
+                return self._work.quote(file, node.lineno)
+        return ""
+
+    def _is_needed(self, file: str, line: int) -> bool:
+        return any(step.holds(line) for step in self.steps.get(file, ()))
+
+    @cached_property
+    def skipped(self) -> list[Skipped]:
+        return [one for one in self._skipped if self._is_needed(one.file, one.line)]
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return [
+            one
+            for one in self._events
+            if self._is_needed(one.file, one.line)
+            or (one.detail == "a locale" and self.names & _OF_A_LOCALE)
+        ]
+
+    @cached_property
+    def broken(self) -> list[tuple[str, Broken]]:
+        """The invalid code that might have been needed, with its file."""
+        return [
+            (file, broken)
+            for file, program in self._work.programs.items()
+            for broken in program.broken
+            if file in self.steps and self._may_be_needed(file, broken)
+        ]
+
+    def _may_be_needed(self, file: str, broken: Broken) -> bool:
+        if self.is_unnamed or self.names.intersection(broken.names):
+            return True
+        if broken.code.lstrip().startswith(("def ", "@")):
+            classes = (one for one in self.steps[file] if one.line < broken.line)
+            return not broken.names and any(one.is_definition for one in classes)
+        flow = self._work.flow(file)
+        data = self.names & (
+            flow.binders.keys() - flow.code_names | self.names - flow.binders.keys()
+        )
+        words = "".join(c if c.isalnum() or c == "_" else " " for c in broken.code).split()
+        return words[:1] != ["print"] and not data.isdisjoint(words)

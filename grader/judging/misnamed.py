@@ -1,0 +1,197 @@
+"""Finding a mandated function under another name, by trying the student's other functions."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from msgspec import structs
+
+from grader.cases.plan import Planned
+from grader.compare.base import Undecided
+from grader.judging.cases import differ
+from grader.judging.findings import Finding
+from grader.judging.key import Key
+from grader.judging.running import Outcomes, task_for
+from grader.judging.work import Work
+from grader.sandbox.protocol import Outcome
+from grader.source.names import ALIKE, is_placeholder, is_stub, likeness
+from grader.source.program import parse
+from grader.source.statements import Definition
+from grader.source.steps import Step
+from grader.values.show import clip
+
+_MAX_SCREENED = 12
+_MAX_TRIED = 3
+_SCREENING_CASES = 3
+_WORTH = {"pass": 1.0, "person": 0.49}
+
+
+class Names:
+    """What the code alone tells of a file's functions."""
+
+    def __init__(self, work: Work, file: str) -> None:
+        self._work, self._file, self._flow = work, file, work.flow(file)
+
+    @cached_property
+    def _spare(self) -> dict[str, Step]:
+        """The functions that the rubric does not ask for."""
+        taken = {
+            *self._work.wanted[self._file],
+            *(one.passed_to for one in self._work.assignment.items),
+        }
+        written = (
+            one for one in self._flow.steps if one.is_definition and not is_placeholder(one.node)
+        )
+        return {name: step for step in written for name in sorted(step.binds - taken)}
+
+    @cached_property
+    def _inner(self) -> set[str]:
+        nodes = ast.walk(parse(self._work.programs[self._file].text))
+        found = {node.name for node in nodes if isinstance(node, Definition) and not is_stub(node)}
+        return found - self._flow.binders.keys()
+
+    @cached_property
+    def _helpers(self) -> set[str]:
+        users = (one for one in self._flow.steps if _takes_arguments(one))
+        return {name for step in users for name in step.later.reads - step.binds}
+
+    def is_lacking(self, name: str) -> bool:
+        """Tell whether a function is absent or a stub, and not merely invalid or accepted otherwise."""
+        work, last = self._work, self._flow.binders.get(name, [])[-1:]
+        is_invalid = any(name in one.names for one in work.programs[self._file].broken)
+        is_explained = is_invalid or name in work.aliases(self._file)
+        return not is_explained and all(is_placeholder(step.node) for step in last)
+
+    def is_hidden(self, name: str) -> bool:
+        """Tell whether it is written inside something else, or above a stub of the same name."""
+        earlier = (step.node for step in self._flow.binders.get(name, ()))
+        return name in self._inner or any(
+            isinstance(one, Definition) and not is_stub(one) for one in earlier
+        )
+
+    def candidates(self, name: str) -> list[str]:
+        """Return the functions that could be called in its place, the most alike first."""
+        scores = {other: likeness(other, name) for other in self._spare}
+        found = (
+            one for one in scores if scores[one] >= ALIKE or _takes_arguments(self._spare[one])
+        )
+        return sorted(found, key=lambda one: (-scores[one], one in self._helpers, one))
+
+    def alike(self, name: str) -> list[str]:
+        others = [*self.candidates(name), *sorted(self._inner)]
+        return [one for one in others if one not in self._helpers and likeness(one, name) >= ALIKE]
+
+    def is_unused(self, other: str, name: str) -> bool:
+        """Where a function is absent, one that nothing else uses was written for some question."""
+        is_for_it = name in self._spare[other].later.reads
+        return name not in self._flow.binders and other not in self._helpers and not is_for_it
+
+
+def _takes_arguments(step: Step) -> bool:
+    function = getattr(step.node, "value", step.node)
+    if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+        return any(isinstance(node, ast.arg) for node in ast.walk(function.args))
+    return isinstance(function, ast.ClassDef)
+
+
+def _is_surely_wrong(planned: Planned, case: int, outcome: Outcome, reference: Outcome) -> bool:
+    item = planned.item
+    criterion = item.criteria[min(planned.cases[case].groups)]
+    try:
+        found = differ(item, item.comparison(criterion), planned.call(case), outcome, reference)
+    except Exception:  # A comparison need not be ready for another function's result.
+        return True
+    return not isinstance(found, Undecided | None)
+
+
+class Trials:
+    def __init__(
+        self,
+        work: Work,
+        key: Key,
+        outcomes: Outcomes,
+        examine: Callable[[Work, list[Planned]], list[Finding]],
+    ) -> None:
+        self._work, self._key, self._outcomes, self._examine = work, key, outcomes, examine
+        self._names: dict[str, Names] = {}
+        self._leads: dict[tuple[str, str], tuple[str, bool]] = {}
+
+    def lead(self, file: str, name: str) -> tuple[str, bool]:
+        """Say what may be meant for a function, and whether the code alone shows that."""
+        if (file, name) not in self._leads:
+            names = self._names.setdefault(file, Names(self._work, file))
+            self._leads[file, name] = (
+                self._lead(names, file, name) if names.is_lacking(name) else ("", False)
+            )
+        return self._leads[file, name]
+
+    def _lead(self, names: Names, file: str, name: str) -> tuple[str, bool]:
+        if names.is_hidden(name):
+            return f"{name} is written, but not where it can be imported.", True
+        items = [
+            one
+            for one in self._work.plan.planned
+            if one.kind == "call"
+            and one.item.file == file
+            and name in (one.item.name, *one.item.also)
+        ]
+        # The items of its own say most, since the others may lack another function too.
+        items = [one for one in items if one.item.name == name] or items
+        candidates, alike = names.candidates(name), names.alike(name)
+        hopeful, untried = self._screened(items, candidates)
+        best, most = "", 0.0
+        callable_ones = [one for one in alike if one in candidates]
+        for other in list(dict.fromkeys([*hopeful, *callable_ones, *untried]))[:_MAX_TRIED]:
+            if most < 1 and (share := self._share_met(items, name, other)) > most:
+                best, most = other, share
+        if best and (most >= 0.5 or names.is_unused(best, name)):
+            passes = "It passes every case." if most == 1 else "It passes some cases."
+            return f"{name} is missing. Is it {clip(best, 100)}? {passes}", best == candidates[0]
+        others = alike or [one for one in untried if names.is_unused(one, name)]
+        listed = clip(" or ".join(others[:3]), 200)
+        return listed and f"{name} is missing. Is it {listed}?", bool(alike) or len(candidates) == 1
+
+    def _screened(self, items: list[Planned], candidates: list[str]) -> tuple[list[str], list[str]]:
+        """Call each on a few cases. Return those that get one right, and those that never answer."""
+        if not items or not candidates or items[0].item.probe:
+            return candidates, candidates
+        planned, chosen = items[0], candidates[:_MAX_SCREENED]
+        expected = self._key.expected(planned)
+        cases = list(dict.fromkeys(own[-1] for own in planned.by_criterion if own))[
+            :_SCREENING_CASES
+        ]
+        cases = list(dict.fromkeys([0, *cases]))
+        task = task_for(planned, expected.seconds, expected.reply_bytes)
+        few = [structs.replace(planned.cases[case], groups=frozenset()) for case in cases]
+        tasks = [structs.replace(task, name=other, cases=few) for other in chosen]
+        report = self._outcomes.runner.run(self._work.job(self._key.setting, tasks))
+        hopeful, untried = [], candidates[_MAX_SCREENED:]
+        for other, outcomes in zip(chosen, report.outcomes, strict=True):
+            answered = [
+                (case, outcome)
+                for case, outcome in zip(cases, outcomes, strict=True)
+                if outcome and outcome.kind == "returned"
+            ]
+            if not answered:
+                untried.append(other)
+            elif any(
+                not _is_surely_wrong(planned, case, outcome, reading[case])
+                for case, outcome in answered
+                for reading in expected.readings
+            ):
+                hopeful.append(other)
+        return hopeful, untried
+
+    def _share_met(self, items: list[Planned], name: str, other: str) -> float:
+        """Mark the work with one function in another's place. A doubt counts for little."""
+        work = self._work
+        renamed = replace(work.submission, aliases=work.submission.aliases | {name: other})
+        scores = []
+        for planned, finding in zip(
+            items, self._examine(Work(renamed, work.plan), items), strict=True
+        ):
+            tested = [number for number, cases in enumerate(planned.by_criterion) if cases]
+            readings = ([_WORTH.get(own[n].state, 0) for n in tested] for own in finding.readings)
+            scores += max(readings, key=sum)
+        return sum(scores) / len(scores) if scores else 0

@@ -1,0 +1,99 @@
+"""The numbers that a file shows, each with its label and the company that it is in."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise
+from typing import Literal
+
+from grader.sandbox.protocol import END_OF_PRINT
+
+_NUMBER = re.compile(
+    r"(?<![\w.])[-\u2212]?(?:\d{1,30}\.?\d{0,60}|\.\d{1,60})(?:[eE][-+]?\d{1,3})?(?!\w|\.\d)"
+)
+_QUESTION = re.compile(r"\b(?:question|q|task|part|exercise|problem)[ .#]*(\d+)\b(?!\.\d)", re.I)
+_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+_SUMMARY_ROW = re.compile(r"\W*(count|mean|std|min|25%|50%|75%|max)(?!\w)")
+_ANNOUNCES = re.compile(r"(:|=|\bis|\bof)[\s'\"(\[*]*(np\.\w+\()?$")
+_COMMON = """a an and are as at be between by for from how in is it its of on or right the to was with
+    answer value result np float64 float32 int64"""
+_MOST_OFFERED_AT_ONCE = 3
+
+
+@dataclass(frozen=True)
+class Shown:
+    value: float
+    slack: float = 0
+    """How far rounding may have moved it."""
+    digits: int = 17
+    label: frozenset[str] = frozenset()
+    company: Literal["alone", "crowd", "summary"] = "alone"
+    """A crowd is a table or a list, and a summary is what `describe()` gives."""
+
+    def agrees(self, number: float, rel: float) -> bool:
+        return abs(self.value - number) <= self.slack + rel * abs(number)
+
+    def may_be_rounded(self, number: float, rel: float) -> bool:
+        """A bare 1 or 0.0 turns up in any output, so it is not taken for 0.6 or 0.03."""
+        is_commonplace = self.slack >= (0.5 if self.value else 0.05)
+        return self.agrees(number, rel) and (not is_commonplace or self.slack < abs(number) / 2)
+
+
+def words_of(text: str) -> frozenset[str]:
+    """Return the telling words, and the short forms that a pair may have: `ppmi`, `ttest`."""
+    words = [word.casefold() for word in _WORD.findall(_QUESTION.sub(r"q\1", text))]
+    short = [first[0] + second for first, second in pairwise(words) if len(second) > 2]
+    kept = (word for word in [*words, *short] if len(word) > 1 and word not in _COMMON.split())
+    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in kept)
+
+
+def numbers_in(text: str) -> list[Shown]:
+    found = map(_number, dict.fromkeys(_NUMBER.findall(text)))
+    return [one for one in found if one]
+
+
+def _number(written: str) -> Shown | None:
+    number = Decimal(written.replace("\u2212", "-"))
+    _, digits, exponent = number.as_tuple()
+    if number.adjusted() >= sys.float_info.max_10_exp:
+        return None
+    return Shown(float(number), 10.0 ** int(exponent) / 2, len(digits))
+
+
+def offers_in(printed: str) -> list[Shown]:
+    found: list[Shown] = []
+    heading = ""
+    has_summary = all(row in printed for row in ("25%", "50%", "75%"))
+    for block in _QUESTION.sub(r"q\1", printed).split(END_OF_PRINT):
+        is_summary = all(row in block for row in ("25%", "50%", "75%"))
+        in_block = _company(numbers_in(block))
+        for line in block.splitlines():
+            own = list(_labelled(line, heading))
+            in_line = _company([one for one, _ in own])
+            for one, is_announced in own:
+                is_whole = one.slack >= 0.5
+                if is_summary or (has_summary and _SUMMARY_ROW.match(line) and not is_announced):
+                    one = replace(one, company="summary")
+                elif (in_line if is_announced else in_block)[is_whole] > _MOST_OFFERED_AT_ONCE:
+                    one = replace(one, company="crowd")
+                found.append(one)
+            heading = line if not own and _ANNOUNCES.search(line) else ""
+    return list(dict.fromkeys(found))
+
+
+def _company(numbers: list[Shown]) -> tuple[int, int]:
+    """Count the rivals of a decimal, and of a whole number. Counts and sizes hide no decimal."""
+    return sum(one.slack < 0.5 for one in numbers), len(numbers)
+
+
+def _labelled(line: str, heading: str) -> Iterator[tuple[Shown, bool]]:
+    """Yield each number of a line under its label, and whether that ends as a label does."""
+    matches, start = list(_NUMBER.finditer(line)), 0
+    label = words_of(heading)
+    for match in matches:
+        before, start = line[start : match.start()], match.end()
+        label = words_of(before) or label or words_of(line[start:] if len(matches) == 1 else "")
+        if number := _number(match[0]):
+            yield replace(number, label=label), bool(_ANNOUNCES.search(before[-30:]))

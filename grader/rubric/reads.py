@@ -1,0 +1,80 @@
+"""Which files a rubric's code reads, since a mark may depend on any of them."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from grader.files import cache_folder, digest
+from grader.sandbox import places
+
+_reads_by_code_file: dict[str, set[str]] = {}
+_shared_modules: set[str] = set()
+
+
+@contextmanager
+def noting_reads(code_files: list[Path]) -> Iterator[set[str]]:
+    """Load a rubric within this. The set goes on growing, since a comparison may read a file too."""
+    reads: set[str] = set()
+    _listen()
+    _reads_by_code_file.update(dict.fromkeys(map(str, code_files), reads))
+    while _shared_modules:
+        sys.modules.pop(_shared_modules.pop(), None)
+    # A `.pyc` would hide an edit that is made within the same second.
+    before, setting, sys.dont_write_bytecode = set(sys.modules), sys.dont_write_bytecode, True
+    try:
+        yield reads
+    finally:
+        sys.dont_write_bytecode = setting
+        for name in sys.modules.keys() - before:
+            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+            if isinstance(file, str) and file not in map(str, code_files) and _is_the_courses(file):
+                _shared_modules.add(name)
+                _reads_by_code_file[file] = reads
+                reads.add(file)
+
+
+def contents_key(paths: Iterable[str]) -> str:
+    return digest(*(piece for path in sorted(paths) for piece in (path, _content(path))))
+
+
+def _content(path: str) -> bytes:
+    with suppress(OSError):
+        return digest(Path(path).read_bytes()).encode()
+    return b""
+
+
+@cache
+def _listen() -> None:
+    def heard(event: str, args: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(args[0], str | os.PathLike) and "w" not in str(args[1]):
+            path = os.path.abspath(args[0])  # noqa: PTH100 (it must open nothing itself)
+            frame: FrameType | None = sys._getframe(1)
+            while frame and frame.f_code.co_filename not in _reads_by_code_file:
+                frame = frame.f_back
+            if frame and _is_the_courses(path):
+                _reads_by_code_file[frame.f_code.co_filename].add(path)
+
+    _not_the_courses()
+    sys.addaudithook(heard)
+
+
+def _is_the_courses(path: str) -> bool:
+    return not path.startswith(_not_the_courses()) and "__pycache__" not in path
+
+
+@cache
+def _not_the_courses() -> tuple[str, ...]:
+    folders = [
+        *places.import_path(),
+        places.PACKAGE,
+        cache_folder("").parent,
+        "/proc",
+        "/sys",
+        "/dev",
+    ]
+    return tuple(f"{folder}{os.sep}" for folder in folders)

@@ -1,0 +1,165 @@
+"""Standing in for the student's own machine, where a call fails because this is another one.
+
+The stand-ins act only after the real call has failed. A program may count on that failure, so in a
+first run they only report that they could have helped.
+"""
+
+import builtins
+import codecs
+import errno
+import glob
+import io
+import locale
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from grader.sandbox.inside.channel import Channel
+from grader.sandbox.inside.paths import Paths, Purpose, is_foreign, is_of_the_system, parts_of
+
+_PURPOSES: dict[str, Purpose] = {
+    **dict.fromkeys(("stat", "lstat"), "look"),
+    **dict.fromkeys(("listdir", "scandir", "chdir"), "enter"),
+    **dict.fromkeys(("remove", "unlink"), "remove"),
+    "mkdir": "write",
+}
+_SUPPORTING = (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks)
+
+
+class _Machine:
+    def __init__(self, channel: Channel, scratch: str, is_forgiving: bool) -> None:
+        self.channel, self.is_forgiving = channel, is_forgiving
+        self.paths, self.pid = Paths(scratch), os.getpid()
+
+    def instead(self, given: object, purpose: Purpose, error: OSError) -> str | None:
+        """Return the path to use in place of one that failed."""
+        if not isinstance(given, str | os.PathLike):
+            return None
+        path = os.fsdecode(given)
+        own = next(filter(path.startswith, ("/proc/self/", f"/proc/{os.getpid()}/")), None)
+        if own and os.getpid() != self.pid:
+            # Landlock knows these files by the process that was confined, and not by its forks.
+            return f"/proc/{self.pid}/{path.removeprefix(own)}"
+        if self.channel.is_importing or is_of_the_system(path, self.paths.scratch):
+            return None
+        meant = self.paths.meant(path, purpose)
+        if meant is None:
+            if isinstance(error, PermissionError):
+                self.channel.tell("refused", "using a file outside its folder")
+            elif is_foreign(path, self.paths.scratch):
+                self.channel.tell("absent", path)
+            return None
+        if not self.is_forgiving:
+            self.channel.tell("misplaced")
+            return None
+        if purpose == "write":
+            meant.parent.mkdir(parents=True, exist_ok=True)
+        elif purpose == "read" or meant.is_file():
+            self.channel.tell("redirected", meant.relative_to(self.paths.scratch).as_posix())
+        return str(meant)
+
+
+_machine: _Machine | None = None
+
+
+def start(channel: Channel, scratch: str, *, is_forgiving: bool) -> None:
+    global _machine
+    _machine = _Machine(channel, scratch, is_forgiving)
+    if is_forgiving:
+        sys.path += _machine.paths.folders_with_code()
+
+
+def install() -> None:
+    """Call this before any library is imported, since many keep their own hold of `open`."""
+    builtins.open = io.open = _forgiving(io.open, _purpose_of_open)
+    for name, purpose in _PURPOSES.items():
+        real = getattr(os, name)
+        setattr(os, name, _forgiving(real, lambda *args, _own=purpose, **kwargs: _own))
+        for supporting in _SUPPORTING:
+            supporting.update([getattr(os, name)] * (real in supporting))
+    os.rename, os.replace = _moving(os.rename), _moving(os.replace)
+    glob.iglob = _globbing(glob.iglob)
+    locale.setlocale = _any_locale(locale.setlocale)
+    codecs.register(lambda name: codecs.lookup("cp1252") if name in {"ansi", "mbcs"} else None)
+
+
+def _purpose_of_open(mode: str = "r", *args: Any, **kwargs: Any) -> Purpose:
+    return "read" if "r" in mode else "write"
+
+
+def _forgiving(real: Callable[..., Any], purpose: Callable[..., Purpose]) -> Any:
+    @wraps(real)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return real(*args, **kwargs)
+        except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+            if not _machine or not args or kwargs.get("dir_fd") is not None:
+                raise
+            other = _machine.instead(args[0], purpose(*args[1:], **kwargs), error)
+            if other is None:
+                raise
+        return real(other, *args[1:], **kwargs)
+
+    return call
+
+
+def _moving(real: Callable[..., None]) -> Any:
+    @wraps(real)
+    def move(src: Any, dst: Any, **options: Any) -> None:
+        try:
+            real(src, dst, **options)
+        except OSError as error:
+            if not _machine or any(options.values()):
+                raise
+            if error.errno == errno.EXDEV:
+                # Landlock's first version lets nothing be moved between two folders.
+                _copy_and_remove(src, dst)
+                return
+            source = src if os.access(src, os.F_OK) else _machine.instead(src, "remove", error)
+            is_absent = isinstance(error, FileNotFoundError | PermissionError)
+            if not is_absent or not source or not (to := _machine.instead(dst, "write", error)):
+                raise
+            move(source, to)
+
+    return move
+
+
+def _copy_and_remove(source: str, target: str) -> None:
+    if os.path.isdir(source):  # noqa: PTH112 (the paths may be bytes)
+        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+        shutil.rmtree(source)
+    else:
+        shutil.copyfile(source, target, follow_symlinks=False)
+        os.unlink(source)  # noqa: PTH108
+
+
+def _globbing(real: Callable[..., Any]) -> Any:
+    @wraps(real)
+    def iglob(pathname: Any, **options: Any) -> Any:
+        if _machine and isinstance(pathname, str) and "\\" in pathname and os.sep == "/":
+            if _machine.is_forgiving:
+                return real("/".join(parts_of(pathname)), **options)
+            _machine.channel.tell("misplaced")
+        return real(pathname, **options)
+
+    return iglob
+
+
+def _any_locale(real: Callable[..., str]) -> Any:
+    @wraps(real)
+    def setlocale(category: int, *args: Any, **kwargs: Any) -> str:
+        try:
+            return real(category, *args, **kwargs)
+        except locale.Error:
+            if not _machine or _machine.channel.is_importing:
+                raise
+            _machine.channel.tell("absent", "a locale")
+            if not _machine.is_forgiving:
+                _machine.channel.tell("misplaced")
+                raise
+        return real(category)
+
+    return setlocale

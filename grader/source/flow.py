@@ -1,0 +1,152 @@
+"""Which top-level statements of a file a name depends on."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property, lru_cache
+
+from grader.source.names import imported_by
+from grader.source.program import parse
+from grader.source.statements import Definition, Import, top_level
+from grader.source.steps import EVERYTHING, Step, step_of
+
+_BUILT_IN = frozenset(vars(builtins))
+_IMMUTABLE = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.operator, ast.unaryop, ast.Load)
+
+
+class Flow:
+    def __init__(self, text: str) -> None:
+        self.steps = [step_of(*pair) for pair in top_level(parse(text))]
+        self.binders: dict[str, list[Step]] = defaultdict(list)
+        for step in self.steps:
+            for name in step.binds:
+                self.binders[name].append(step)
+        self.binders = dict(self.binders)
+        self._with_callees: dict[str, set[str]] = {}
+
+    @cached_property
+    def code_names(self) -> set[str]:
+        """The names of functions, classes and imports, as opposed to those of data."""
+        return {
+            name
+            for step in self.steps
+            for name in (step.binds if step.is_definition else _imported_names(step))
+        }
+
+    def with_callees(self, names: Iterable[str]) -> set[str]:
+        """Return the names, and all that is read by the functions and objects that they stand for."""
+        return set().union(*map(self._behind, names))
+
+    def _behind(self, name: str) -> set[str]:
+        if name not in self._with_callees:
+            found, pending = {name}, [name]
+            while pending:
+                for step in self.binders.get(pending.pop(), ()):
+                    classes = filter(self._is_class, step.now.reads)
+                    new = step.later.reads.union(classes) - found
+                    found |= new
+                    pending += new
+            self._with_callees[name] = found
+        return self._with_callees[name]
+
+    def _is_class(self, name: str) -> bool:
+        return any(isinstance(step.node, ast.ClassDef) for step in self.binders.get(name, ()))
+
+    def changed_by(self, step: Step) -> set[str]:
+        """Return the names to which a statement may give another value, by any means."""
+        changed, acted_on = step.binds | step.now.changes, set(step.now.acts_on)
+        for name in self.with_callees(step.now.reads):
+            for callee in self.binders.get(name, ()):
+                changed |= callee.later.changes
+                acted_on |= callee.later.acts_on
+        return changed | (acted_on - self.code_names - _BUILT_IN)
+
+    def needs(
+        self, names: Iterable[str], order: list[Step], unfinished: Collection[Step] = ()
+    ) -> list[Step]:
+        """Return those of the statements, run in this order, that the names' last values rest on."""
+        wanted, found = self.with_callees(names), []
+        for step in reversed(order):
+            is_unexplained = EVERYTHING in step.binds and wanted - _BUILT_IN - self.binders.keys()
+            if is_unexplained or not wanted.isdisjoint(self.changed_by(step)):
+                found.append(step)
+                if step.replaces and step not in unfinished:
+                    wanted -= step.binds
+                wanted |= self.with_callees(step.now.reads)
+        return found[::-1]
+
+    def spoils(self, step: Step) -> bool:
+        """Tell scratch code such as `sum = 0`, `fit = fit(X)`, `del fit` or `np.mean = 3`."""
+        value = getattr(step.node, "value", None)
+        if step.is_definition or _imported_names(step):
+            return False
+        if isinstance(value, ast.Name) and value.id in self.code_names:
+            return False
+        targets = step.node.targets if isinstance(step.node, ast.Assign) else []
+        is_member_set = any(isinstance(target, ast.Attribute) for target in targets)
+        return bool(
+            step.binds & (self.code_names | self._called_built_ins)
+            or (is_member_set and step.now.changes & self.code_names)
+        )
+
+    @cached_property
+    def _called_built_ins(self) -> set[str]:
+        return {name for step in self.steps for name in step.now.calls | step.later.calls} & set(
+            _BUILT_IN
+        )
+
+    def leaves_no_trace(self, name: str, own_modules: Collection[str]) -> bool:
+        """Tell whether a function plainly has nothing to change but its arguments and files."""
+        names = self.with_callees([name])
+        set_from_afar = {name for step in self.steps for name in step.later.changes}
+        if names & set_from_afar or name not in self.binders:
+            return False
+        steps = [step for one in {*names, EVERYTHING} for step in self.binders.get(one, ())]
+        return all(self._is_inert(step, own_modules) for step in steps)
+
+    def _is_inert(self, step: Step, own_modules: Collection[str]) -> bool:
+        node = step.node
+        is_local = any(module.partition(".")[0] in own_modules for module in imports_of(step))
+        if isinstance(node, ast.FunctionDef):
+            defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
+            own = (self.binders.get(name, ()) for name in step.later.acts_on)
+            return (
+                not (node.decorator_list or step.later.changes or is_local)
+                and all(map(_is_immutable, defaults))
+                and all(steps and all(one.is_definition for one in steps) for steps in own)
+            )
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            return node.value is not None and _is_immutable(node.value)
+        return step.is_import and not is_local
+
+
+def imports_of(step: Step) -> list[str]:
+    """Return what a statement imports, at any depth."""
+    pending: list[ast.AST] = [step.node]
+    found = []
+    while pending:
+        node = pending.pop()
+        found += imported_by(node) if isinstance(node, Import) else []
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            pending.extend(getattr(node, block, ()))
+    return found
+
+
+def _imported_names(step: Step) -> set[str]:
+    """An import may also stand in a `try` or an `if`."""
+    is_import = not isinstance(step.node, Definition) and imports_of(step)
+    aliases = (node for node in ast.walk(step.node) if isinstance(node, ast.alias))
+    return {one.asname or one.name.partition(".")[0] for one in aliases} if is_import else set()
+
+
+def _is_immutable(value: ast.expr) -> bool:
+    match value:
+        case ast.Call(ast.Attribute(ast.Name("re"), "compile")):
+            return True
+    return all(isinstance(node, _IMMUTABLE) for node in ast.walk(value))
+
+
+@lru_cache(maxsize=32)
+def flow_of(text: str) -> Flow:
+    return Flow(text)
