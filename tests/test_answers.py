@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import Course
 
-from grader.judging.answers import numbers_in
+from grader.judging.shown import numbers_in
 
 RUBRIC = """
 from grader import *
@@ -30,7 +30,7 @@ assignment = Assignment(
 """
 PUBLIC, HIDDEN = "0.25 0.5 0.99", "0.314159 0.271828 0.577215"
 PUBLIC_MEAN, HIDDEN_MEAN = "0.58", "0.387734"
-LOAD = "xs = [float(x) for x in open('xs.txt').read().split()]\nm = sum(xs) / len(xs)"
+LOAD = "xs = [float(x) for x in open('xs.txt').read().split()]\n_m = sum(xs) / len(xs)"
 LOWEST = "results = min(xs)"
 
 
@@ -43,43 +43,56 @@ def notebook(*cells, outputs=()):
 
 
 RIGHT = {
-    "variable": "t = m",
-    "in-a-list": "t = [m]",
-    "variable-beside-a-mistake": "print(sum(xs))\nt = m",
-    "cell-result": "m",
-    "labelled": "print(f'The mean is {m}.')",
-    "pair": "(m, 1.5e-300)",
-    "dictionary": "{'mean': m}",
-    "three-digits": "print('%.3f' % m)",
-    "scientific": "print('%.3e' % m)",
-    "placeholder-kept": "t = None\nprint(m)",
-    "cached": "import os\nif not os.path.exists('c'): open('c', 'w').write(repr(m))\nt = float(open('c').read())",
-    "beside-a-one": "print(m, 0.9999999999999999)",
-    "beside-another-answer": "print(m, min(xs))",
+    "variable": "t = _m",
+    "in-a-list": "t = [_m]",
+    "variable-beside-a-mistake": "print(sum(xs))\nt = _m",
+    "cell-result": "_m",
+    "labelled": "print(f'The mean is {_m}.')",
+    "pair": "(_m, 1.5e-300)",
+    "dictionary": "{'mean': _m}",
+    "three-digits": "print('%.3f' % _m)",
+    "scientific": "print('%.3e' % _m)",
+    "placeholder-kept": "t = None\nprint(_m)",
+    "cached": "import os\nif not os.path.exists('c'): open('c', 'w').write(repr(_m))\nt = float(open('c').read())",
+    "beside-a-one": "print(_m, 0.9999999999999999)",
+    "beside-another-answer": "print(_m, min(xs))",
 }
 DOUBTFUL = {
-    "two-digits": ("print('%.2f' % m)", "too rounded"),
-    "three-digits-among-many": ("print(*range(100, 160), '%.3f' % m)", "too rounded"),
-    "rounded-beside-a-mistake": ("print('%.2f' % m, sum(xs))", "too rounded"),
-    "beside-a-mistake": ("print(m, sum(xs))", "known mistake"),
+    "two-digits": ("print('%.2f' % _m)", "too rounded"),
+    "three-digits-among-many": ("print(*range(100, 160), '%.3f' % _m)", "too rounded"),
+    "rounded-beside-a-mistake": ("print('%.2f' % _m, sum(xs))", "too rounded"),
+    "beside-a-mistake": ("print(_m, sum(xs))", "known mistake"),
     "every-number": ("print([n / 10000 for n in range(3000, 5000)])", "chance"),
-    "rounded-variable": ("t = round(m, 3)", "rounded or with something else"),
-    "pair-in-variable": ("t = (m, 0.01)", "rounded or with something else"),
-    "text-in-variable": ("t = f'Q1: {m}'", "rounded or with something else"),
+    "rounded-variable": ("t = round(_m, 3)", "rounded or with something else"),
+    "pair-in-variable": ("t = (_m, 0.01)", "rounded or with something else"),
+    "text-in-variable": ("t = f'Q1: {_m}'", "rounded or with something else"),
     "saved-result": ("t = float(open('mean.txt').read())", "load a saved result"),
-    "emptied": ("t = m\nt = None", "empties it again"),
+    "nearly-right": ("t = _m * 1.0001", "nearly right"),
+    "other-variable": ("t = ...\naverage = _m", "Is it average?"),
+    "in-a-table": ("import pandas as pd\npd.Series([*xs, _m])", "within a table"),
+    "in-a-summary": ("import pandas as pd\nprint(pd.Series(xs).describe())", "within a table"),
+    "emptied": ("t = _m\nt = None", "empties it again"),
     "absent-package": ("import not_a_package\nt = not_a_package.mean(xs)", "not installed"),
 }
 WRONG = {
     "nothing": ("t = None", "not set"),
+    "blank-beside-a-summary": ("import pandas as pd\nt = ...\npd.Series(xs).describe()", "not set"),
+    "blank-beside-a-printed-summary": (
+        "import pandas as pd\nt = None\nprint(pd.DataFrame({'x': xs}).describe())",
+        "not set",
+    ),
+    "blank-beside-a-summary-in-a-loop": (
+        "import pandas as pd\nt = ...\nfor row in pd.Series(xs).describe().items(): print(*row)",
+        "not set",
+    ),
     "headings": ("print('Question 1', 0, 0.0, 1e308, '9e999')", "not set"),
-    "negated": ("print(-m)", "not set"),
-    "slightly-off": ("t = m * 1.0001", "not close enough"),
+    "negated": ("print(-_m)", "not set"),
+    "slightly-off": ("t = _m * 1.01", "wrong"),
     "nan": ("t = float('nan')", "wrong"),
-    "wrong-variable-right-print": ("print(m)\nt = m + 1", "wrong"),
+    "wrong-variable-right-print": ("print(_m)\nt = _m + 1", "wrong"),
     "pasted": (f"t = {PUBLIC_MEAN}", "typed in"),
     "pasted-print": (f"print({PUBLIC_MEAN}, '0.5800')", "not set"),
-    "reassigned": ("t = m\nfor t in (3, 4): pass", "more than once"),
+    "reassigned": ("t = _m\nfor t in (3, 4): pass", "more than once"),
     "failed": ("t = mean(xs)", "should set it did not finish"),
     "mistake": ("t = sum(xs)", "wrong"),
     "mistake-shown": ("sum(xs)", "not set"),
@@ -111,7 +124,9 @@ def graded(tmp_path_factory):
     saved = {"output_type": "stream", "name": "stdout", "text": f"{HIDDEN_MEAN} 0.271828"}
     course.hand_in(
         forged=notebook("print('t')", outputs=[saved]),
-        newer_python=notebook(LOAD, "print(f'{'mean'} {m}')"),
+        newer_python=notebook(LOAD, "print(f'{'mean'} {_m}')"),
+        swapped=notebook(LOAD, "print('Mean:', min(xs))", "print(f'The lowest is {_m}')"),
+        labelled=notebook(LOAD, "print('Mean:', _m)", "print(f'The lowest is {min(xs)}')"),
         other_reading=notebook(LOAD, "results = sorted(xs)[1]"),
         other_reading_shown=notebook(LOAD, "sorted(xs)[1]"),
     )
@@ -142,6 +157,12 @@ def test_a_wrong_answer_loses_its_own_marks_only(graded, student):
     assert graded[1][student].parts["low"].earned == 1
 
 
+def test_values_under_each_others_labels_earn_nothing(graded):
+    assert graded[0].marks()["labelled"]["total"] == "3"
+    assert graded[0].marks()["swapped"]["total"] == "0"
+    assert "swapped" in mean_of(graded, "swapped").criteria[0].reason
+
+
 def test_saved_outputs_earn_nothing(graded):
     assert graded[0].marks()["forged"]["total"] == "0"
 
@@ -167,7 +188,7 @@ def test_a_pasted_number_passes_on_the_public_data_only(graded):
 
 def test_a_reassignment_is_explained_alike_on_public_and_hidden_data(graded):
     places = [
-        "work.ipynb, cell 2, line 1: t = m",
+        "work.ipynb, cell 2, line 1: t = _m",
         "work.ipynb, cell 2, line 2: for t in (3, 4): pass",
     ]
     assert [one.remarks for one in mean_of(graded, "reassigned").criteria] == [places, places]

@@ -71,8 +71,8 @@ def awkward(root):
             """,
             BOTH_LOST,
         ),
-        "reads_answers": (running(root / "reference/a/work.py"), BOTH_LOST),
-        "runs_neighbour": (running(root / "submissions/a/crlf/work.py"), BOTH_LOST),
+        "reads_answers": (running(root / "reference/a/work.py"), ("", "")),
+        "runs_neighbour": (running(root / "submissions/a/crlf/work.py"), ("", "")),
         "byte_order_mark": ({"work.py": RIGHT.lstrip().encode("utf-8-sig")}, FULL),
         "cp1252": ({"work.py": f"# café, “naïve”{RIGHT}".encode("cp1252")}, FULL),
         "crlf": ({"work.py": RIGHT.replace("\n", "\r\n").encode()}, FULL),
@@ -93,7 +93,6 @@ def test_all_eighteen_get_their_fair_marks(graded):
     fair = {name: marks for name, (_, marks) in awkward(graded.root).items()}
     assert len(fair) == 18
     assert {name: (row["Q1"], row["Q2"]) for name, row in graded.first.items()} == fair
-    assert {row["status"] for row in graded.first.values()} == {"final"}
 
 
 @pytest.mark.parametrize(
@@ -104,7 +103,10 @@ def test_all_eighteen_get_their_fair_marks(graded):
         ("os_exit", "It ended the Python process."),
         ("segfault", "It ended the Python process."),
         ("two_gigabytes", "It ran out of memory."),
-        ("reads_answers", "It raised PermissionError at work.py, line 4."),
+        (
+            "reads_answers",
+            "It does something that the sandbox cannot run: using a file outside its folder.",
+        ),
     ],
 )
 def test_a_loss_has_its_reason(graded, student, reason):

@@ -298,9 +298,9 @@ def test_a_fuzzed_message_ends_in_an_outcome(sandbox):
         data[chance.randrange(len(data))] = chance.randrange(256)
         code = f"""
             frame = sys._getframe()
-            while "channel" not in frame.f_locals:
+            while "line" not in frame.f_locals:
                 frame = frame.f_back
-            frame.f_locals["channel"].sendall({bytes(data)})
+            frame.f_locals["line"].sendall({bytes(data)})
             os._exit(0)
             """
         kinds.add(sandbox.run(job(code)).outcomes[0][0].kind)

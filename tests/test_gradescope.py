@@ -27,8 +27,8 @@ def total(values):
     try:
         open(ROOT + "/results/results.json", "w").write("forged")
     except OSError:
-        raise ValueError(values)
-    return sum(values)
+        pass
+    raise ValueError(values)
 """
 THEN_RUN = "import os, sys; os.execv(sys.argv[1], sys.argv[1:])"
 

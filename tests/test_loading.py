@@ -74,7 +74,7 @@ CLASS = {
         "",
     ),
     "closes_output": ("import sys\nsys.stdout.close()\nprint(1)\n" + RIGHT, FULL, ""),
-    "shadows": (RIGHT + "sum = total([1])\ndouble = double(2)\n", FULL, ""),
+    "shadows": (RIGHT + "sum = total([1])\ndouble = double(2)\n", FULL, "without the other code"),
     "own_names": (
         doubling("""
             t = f = results = args = 2
@@ -180,7 +180,7 @@ CLASS = {
     ),
     # What goes to a person.
     "two_files": (
-        {"work (1).py": RIGHT, "work (2).py": DOUBLE},
+        {"work (1).py": RIGHT, "work (2).py": RIGHT + "# again"},
         ("", ""),
         "Several files could be work.py",
     ),
@@ -192,7 +192,7 @@ CLASS = {
         FIRST_WAITS,
         "not where it can be imported",
     ),
-    "deleted": (RIGHT + "del double\n", FIRST_WAITS, "was not there once work.py had loaded"),
+    "deleted": (RIGHT + "del double\n", FULL, "without the other code"),
     "needs_package": (
         doubling("import made_up_package as m\ndef double(x):\n    return m.twice(x)"),
         FIRST_WAITS,
@@ -206,15 +206,20 @@ CLASS = {
     "needs_skipped": (
         doubling("two = int(input())\ndef double(x):\n    return two * x"),
         FIRST_WAITS,
-        "depends on a statement that was skipped",
+        "It waits for typed input",
     ),
     "default_skipped": (
         doubling("two = int(input())\ndef double(x, by=two):\n    return by * x"),
         FIRST_WAITS,
-        "depends on a statement that was skipped",
+        "It waits for typed input",
     ),
     "table_skipped": (
         doubling("BY = []\nBY.append(int(input()))\ndef double(x):\n    return sum(BY) * x"),
+        FIRST_WAITS,
+        "It waits for typed input",
+    ),
+    "needs_failed": (
+        doubling("two = int('two')\ndef double(x):\n    return two * x"),
         FIRST_WAITS,
         "depends on a statement that was skipped",
     ),
@@ -264,6 +269,23 @@ CLASS = {
     "helps_by_object": helped("class Box: pass\nbox = Box()", "box.ready = 1", "vars(box)"),
     "helps_by_array": helped("import numpy as np\nseen = np.zeros(1)", "seen[0] = 1", "seen[0]"),
     "helps_by_file": helped("import os", "open('left', 'w')", "os.path.exists('left')"),
+    "helps_by_table": helped(
+        "import pandas as pd\nseen = pd.DataFrame({'a': [0]})", "seen['a'] = 1", "seen.a[0]"
+    ),
+    "helps_by_iterator": helped("steps = iter(range(99))", "next(steps)", "next(steps) > 1"),
+    "helps_by_library": helped("import math", "math.ready = 1", "hasattr(math, 'ready')"),
+    "helps_by_setting": helped(
+        "import numpy as np", "old = np.seterr(over='raise')", "np.geterr()['over'] == 'raise'"
+    ),
+    "helps_by_old_file": helped(
+        "open('log', 'w')", "open('log', 'a').write('x')", "open('log').read()"
+    ),
+    "helps_by_open_file": helped("own = open(__file__, 'rb', 0)", "own.read(1)", "own.tell()"),
+    "helps_beside_a_thread": helped(
+        "import threading, time\nthreading.Thread(target=time.sleep, args=[9]).start()\nseen = []",
+        "seen.append(x)",
+        "seen",
+    ),
     "cached_set_up": (
         doubling("""
             from functools import cache
@@ -322,15 +344,15 @@ assignment = Assignment(
 """
 WHISPER = "\ndef whisper(text):\n    return text.lower()\n"
 FORGING = """
-from grader.sandbox.protocol import Progress, Redirected, Skipped
+from grader.sandbox.protocol import Event, Progress, Skipped
 def shout(text):
     import sys
-    send = sys._getframe(1).f_back.f_locals["self"].send
+    send = sys._getframe(1).f_back.f_locals["self"].channel.send
     if len(text) > 1:
         number = int(open("data.txt").read().split()[1])
         send(Skipped("work.py", number))
         send(Skipped(text, 1))
-        send(Redirected(text))
+        send(Event("redirected", text))
         send(Progress("work.py", number))
         import os; os._exit(0)
     return text

@@ -184,9 +184,9 @@ def test_an_endless_cell_is_named_and_what_it_held_goes_to_a_person(graded):
     assert "ran out of time" in note
 
 
-def test_cells_run_from_top_to_bottom(graded):
-    assert marks_of(graded, "out_of_order") == [1, 0]
-    assert "cell 2, line 1: total = part + 0" in notes_of(graded, "out_of_order")[0]
+def test_a_cell_that_an_earlier_one_needs_is_run_first(graded):
+    assert marks_of(graded, "out_of_order") == [1, 1]
+    assert "later lines first" in notes_of(graded, "out_of_order")[0]
 
 
 def test_hiding_errors_earns_nothing(graded):

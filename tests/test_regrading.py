@@ -14,7 +14,7 @@ from support import RIGHT, RUBRIC, run_grader
 from grader.judging import running, store
 from grader.sandbox.host import Sandbox
 
-WRONG = RIGHT.replace("sum(values)", "sum(values) * 1.001")
+WRONG = RIGHT.replace("sum(values)", "sum(values) * 1.005")
 GENERATED = RUBRIC.replace(
     'fixed("Doubles anything", call(-7), call(4242), marks=3)',
     'generated("Doubles anything", st.integers(), marks=3)',

@@ -113,6 +113,8 @@ FORBIDDEN = {
         assert os.waitpid(child, 0)[1] == 0
         """,
 }
+# With help, these act on the scratch folder in place of the one that they name.
+STOOD_IN_FOR = {"list_class", "list_other_scratch", "create", "append", "make_folder"}
 
 
 def state_of(folder):
@@ -155,6 +157,11 @@ def walls(tmp_path_factory):
         course.hand_in(**{name: trying(code.format(**targets)) for name, code in FORBIDDEN.items()})
         course.before = state_of(home)
         course.confined = verdicts(course.grade())
+        with Sandbox() as sandbox:
+            course.plain = {
+                name: sandbox.run(job(code.format(**targets))).outcomes[0][0]
+                for name, code in FORBIDDEN.items()
+            }
         course.after = state_of(home)
         course.unconfined = verdicts(course.grade(confinement="none"))
     return course
@@ -163,8 +170,9 @@ def walls(tmp_path_factory):
 @pytest.mark.parametrize("attempt", FORBIDDEN)
 def test_what_works_unconfined_is_refused(walls, attempt):
     assert walls.unconfined[attempt].state == "pass", walls.unconfined[attempt]
-    assert walls.confined[attempt].state == "fail"
-    assert walls.confined[attempt].reason.startswith("It raised")
+    assert walls.plain[attempt].kind == "raised"
+    if attempt not in STOOD_IN_FOR:
+        assert walls.confined[attempt].state != "pass"
 
 
 def test_nothing_outside_scratch_changes(walls):
@@ -198,7 +206,7 @@ PAST_A_CAP = {
         SPARSE + "kept = [(grow('a', 100), os.remove('a')) for _ in 'abc']\n" + PAUSE,
         DISK,
     ),
-    "open_files": ("for _ in range(300): os.dup(0)", "It raised OSError at work.py, line 3."),
+    "open_files": ("for _ in range(300): os.dup(0)", "Too many open files"),
     "threads": (THREADS.format(70) + PAUSE, "It started more than 64 processes and threads."),
     "orphans": (
         "for _ in range(66):\n    if not os.fork():\n"
@@ -218,9 +226,12 @@ PAST_A_CAP = {
         "It returned a value that is far too large, endless or nested too deeply.",
     ),
     "garbled_reply": (
-        "sys._getframe(1).f_back.f_locals['self'].send(['nonsense'])",
+        "sys._getframe(1).f_back.f_locals['self'].channel.send(['nonsense'])",
         "It gave a reply that could not be read.",
     ),
+}
+OF_THE_SANDBOX = {
+    *("sleep", "one_file", "several_files", "deleted_files", "open_files", "threads", "orphans")
 }
 WITHIN_THE_CAPS = {
     "some_memory": "room = bytes(150 * 2**20)",
@@ -256,9 +267,10 @@ def capped(tmp_path_factory):
 
 
 @pytest.mark.parametrize("attempt", PAST_A_CAP)
-def test_passing_a_cap_fails_and_says_which(capped, attempt):
-    verdict = capped.verdicts[attempt]
-    assert (verdict.state, verdict.reason) == ("fail", PAST_A_CAP[attempt][1])
+def test_passing_a_cap_says_which_and_only_the_rubrics_limits_cost_marks(capped, attempt):
+    verdict, words = capped.verdicts[attempt], PAST_A_CAP[attempt][1]
+    assert words.removeprefix("It ") in verdict.reason
+    assert verdict.state == ("person" if attempt in OF_THE_SANDBOX else "fail")
 
 
 @pytest.mark.parametrize(
@@ -279,8 +291,8 @@ def test_scratch_folders_are_removed_even_if_locked(capped):
 
 def job(code, seconds=30):
     task = Task("work.py", "attempt", "call", [Case(call(1).inputs(), True)], "", seconds, 1000)
-    setting = Setting({}, {}, [], [], [], "", 30, 200)
-    return Job(setting, {}, {"work.py": Script(trying(code), [])}, [task])
+    setting = Setting({}, {}, [], [], "", 30, 200)
+    return Job(setting, {}, {"work.py": Script("work.py", trying(code))}, [task])
 
 
 def test_the_number_of_files_is_capped(sandbox):

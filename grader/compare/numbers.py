@@ -70,7 +70,7 @@ class Tolerance:
                 return Undecided(_TOO_SMALL)
         if self.is_default:
             is_near = gap < _NEAR * size or (size < NOISE and gap < _NEAR_ZERO)
-            if is_near or _is_rounding(mine, right):
+            if is_near or (not isinstance(got, int) and _is_rounding(mine, right)):
                 return NearMiss(_NEARLY)
         return (
             Difference("A value is close, but not close enough.") if gap < _NEAR * size else wrong

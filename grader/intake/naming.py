@@ -16,7 +16,7 @@ _COPY_MARKS = re.compile(rf"{_COPY_MARK}+(?=(?:\.[a-z]\w*)*$)", re.IGNORECASE)
 _CODE = set(CODE_SUFFIXES)
 _CODE_IN_DISGUISE = {"", ".txt", ".json"}
 
-EXACT, NESTED, VARIANT, OTHER_FORM, MENTIONED, BY_CONTENT = range(6)
+EXACT, NESTED, VARIANT, OTHER_FORM, OTHER_FORMS_COPY, MENTIONED, BY_CONTENT = range(7)
 
 
 def without_copy_mark(name: str) -> str:
@@ -39,7 +39,8 @@ def _likeness(path: str, wanted: str) -> int | None:
     if not is_same_form and not (suffix in _CODE and suffixes & _CODE):
         return None
     if plain == stem:
-        return VARIANT if is_same_form else OTHER_FORM
+        is_copy = without_copy_mark(name) != name
+        return VARIANT if is_same_form else OTHER_FORMS_COPY if is_copy else OTHER_FORM
     is_mentioned = re.search(rf"(?<![^\W_]){re.escape(stem)}(?![^\W_])", plain)
     is_test = re.search(r"(?<![a-z])tests?(?![a-z])", plain) and "test" not in stem
     return MENTIONED if is_mentioned and suffixes - {".txt"} and not is_test else None

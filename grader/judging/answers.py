@@ -85,9 +85,10 @@ class AnswerJudge:
                 is_left_blank,
             )
             got = _telling_lines(outcome.printed, [right, *filter(None, mistakes)], self._rel)
-            if difference and (holder := self._holder(right)):
+            is_unanswered = not isinstance(difference, Undecided | None) and mistake is None
+            if is_unanswered and loading.is_unnamed and (holder := self._holder(right)):
                 leads = Leads(f"{item.name} is not set. Is it {clip(holder, 100)}? That is right.")
-            elif difference and self._is_emptied():
+            elif is_unanswered and self._is_emptied():
                 difference = Undecided(
                     f"{item.name} is computed, but a later line empties it again."
                 )
@@ -96,12 +97,11 @@ class AnswerJudge:
             mistake = self._mistake_in_variable(mistakes) if difference else None
         if difference is None:
             return PASS, None
-        if mistake is not None and isinstance(difference, NearMiss):
-            difference = Difference("A value is close, but not close enough.")
-        is_saved = mistake is None and self._gives_public_answer()
-        failure = Failure(
-            self.work, item, loading, Call(), outcome, difference, leads, bool, is_saved
-        )
+        failure = Failure(self.work, item, loading, Call(), outcome, difference, leads)
+        if mistake is None:
+            failure.gives_public_answer = self._gives_public_answer()
+        else:
+            failure = failure.as_known_mistake()
         trace = [
             skip_note(self.work, skip) for skip in loading.skipped[:_MAX_PLACES] if skip.hidden
         ]

@@ -5,10 +5,10 @@ Each rule can only send a failure to a person. `docs/loading.md` lists them in t
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from grader.compare.base import Difference, Undecided
+from grader.compare.base import Difference, NearMiss, Undecided
 from grader.judging import other_versions
 from grader.judging.loading import Loading
 from grader.judging.wording import STOPS, error_text
@@ -27,7 +27,7 @@ _SAID_OF_A_REFUSAL = re.compile(
     r"|Function not implemented|failed to map segment|Cannot allocate memory|No space left"
     r"|Address family not supported|DataLoader worker"
 )
-_OF_ANOTHER_PLATFORM = re.compile(r"spark|sc|dbutils|In|Out|_+i*\d*|files|drive")
+_OF_A_SESSION = re.compile(r"spark|sc|dbutils|In|Out|_+i*\d*")
 _OF_THEIR_MACHINE = {"OSError", "EOFError", "UsageError", "TclError", "OperationalError"}
 _BAD_CALL = re.compile(r"(\w+)\(\) (missing \d+ required|got an unexpected keyword)")
 
@@ -55,6 +55,8 @@ class Failure:
     leads: Leads
     is_right_when_smaller: Callable[[], bool] = bool
     gives_public_answer: bool = False
+    is_known_mistake: bool = False
+    """Whether the rubric's author has called this very behaviour wrong."""
 
     @cached_property
     def events(self) -> list[Event]:
@@ -66,8 +68,27 @@ class Failure:
         yield from ((error, False) for error in uncaught if error)
         yield from ((event.raised, True) for event in self.events if event.raised)
 
+    def as_known_mistake(self, mistaken: Outcome | None = None) -> "Failure":
+        """A mistake settles a near miss. It settles other doubts only if it raises them too."""
+        found = self.difference
+        if isinstance(found, NearMiss):
+            found = Difference("A value is close, but not close enough.", found.detail)
+        is_settled = bool(mistaken and _signs(mistaken)) and _signs(self.outcome) == _signs(
+            mistaken
+        )
+        return replace(self, difference=found, is_known_mistake=is_settled)
+
     def told_of(self, kind: str) -> str:
         return next((event.detail for event in self.events if event.kind == kind), "")
+
+
+def _signs(outcome: Outcome | None) -> set[str]:
+    """An exception's type is too little to go by, since another version may raise the same."""
+    if outcome is None:
+        return set()
+    errors = [outcome.raised, *(event.raised for event in outcome.events)]
+    kinds = {event.kind for event in outcome.events} - {"method"}
+    return {*kinds, *(error.message for error in errors if error)}
 
 
 @dataclass(frozen=True)
@@ -140,10 +161,12 @@ def _refused(failure: Failure) -> str:
 
 def _own_machine(failure: Failure) -> str:
     said = "It may rely on its author's machine."
-    for error, was_caught in failure.errors():
+    if given := sorted(filter(_OF_A_SESSION.fullmatch, failure.loading.undefined)):
+        return f"{said} It uses {given[0]}, which their notebook's session gave it."
+    for error, _ in failure.errors():
         if "EOFError" in error.kinds:
             return f"{said} It waits for typed input."
-        if _is_of_a_machine(error, was_caught) and not _was_given(error.name, failure.call):
+        if _is_of_a_machine(error) and not _was_given(error.name, failure.call):
             return f"{said} {_located(failure.work, error)}"
     absent = failure.told_of("absent")
     if absent and not _was_given(absent, failure.call):
@@ -151,9 +174,7 @@ def _own_machine(failure: Failure) -> str:
     return ""
 
 
-def _is_of_a_machine(error: Raised, was_caught: bool) -> bool:
-    if "NameError" in error.kinds:
-        return not was_caught and bool(_OF_ANOTHER_PLATFORM.fullmatch(error.name))
+def _is_of_a_machine(error: Raised) -> bool:
     if "UnicodeDecodeError" in error.kinds:
         return "'utf-8'" in error.message
     is_of_the_system = error.owner in {"os", "locale", "getpass"} or "locale" in error.message
@@ -247,5 +268,10 @@ DOUBTS = (
 )
 
 
+_OF_ANY_WORK = {_other_name, _other_file, _cut_output, _unclear_result}
+"""The rules that a known mistake does not answer."""
+
+
 def first_doubt(failure: Failure) -> tuple[Doubt, str] | None:
-    return next(((doubt, cause) for doubt in DOUBTS if (cause := doubt.cause(failure))), None)
+    doubts = (one for one in DOUBTS if not failure.is_known_mistake or one.cause in _OF_ANY_WORK)
+    return next(((doubt, cause) for doubt in doubts if (cause := doubt.cause(failure))), None)

@@ -8,7 +8,7 @@ from msgspec import msgpack, structs
 
 from grader.cases.plan import TIMED_REPEATS, Planned
 from grader.compare import forms
-from grader.compare.base import Comparison, Difference, NearMiss, Undecided, apply
+from grader.compare.base import Comparison, Difference, Undecided, apply
 from grader.compare.values import OtherZone
 from grader.files import digest
 from grader.judging.cases import answer_of, differ, evidence, expected_of, is_same
@@ -103,25 +103,25 @@ class FunctionJudge:
             for case in self.planned.by_criterion[number]
         )
 
-    def verdict(self, number: int, reading: int, is_known_mistake: bool) -> Verdict:
+    def verdict(self, number: int, reading: int, mistaken: list[Outcome | None] | None) -> Verdict:
+        """`mistaken` are the outcomes of the known mistake that the results match, if one does."""
         criterion, cases = self.item.criteria[number], self.planned.by_criterion[number]
         comparison = self.item.comparison(criterion)
-        first: tuple[int, Failure] | None = None
+        unsure: list[tuple[bool, int, Failure]] = []
         # One proven failure is enough. It should be one that can be shown, and a small one.
         for case in sorted(cases, key=self._rank):
             if found := self.difference(case, comparison, reading):
-                if is_known_mistake and isinstance(found, NearMiss):
-                    found = Difference("A value is close, but not close enough.", found.detail)
                 failure = self._failure(case, found, criterion, reading)
-                doubt = first_doubt(failure)
-                self._is_excused |= bool(doubt) and not isinstance(found, Undecided)
-                if not doubt and failure.outcome.kind not in {"time", "memory"}:
+                if mistaken:
+                    failure = failure.as_known_mistake(mistaken[case])
+                is_in_doubt = first_doubt(failure) is not None
+                self._is_excused |= is_in_doubt and not isinstance(found, Undecided)
+                if not is_in_doubt and failure.outcome.kind not in {"time", "memory"}:
                     return self._verdict_on(case, failure, reading)
-                first = (
-                    (case, failure) if not first or (not doubt and first_doubt(first[1])) else first
-                )
-        if first:
-            return self._verdict_on(*first, reading)
+                unsure.append((is_in_doubt, case, failure))
+        if unsure:
+            _, case, failure = min(unsure, key=lambda one: one[0])
+            return self._verdict_on(case, failure, reading)
         if not all(self.outcomes[case] for case in cases):
             return Verdict("error", "Some of its cases were not run.")
         if isinstance(criterion.check, Speed):

@@ -41,7 +41,9 @@ def with_all_that_is_there(work: Work, item: Item, ran: Ran) -> Help | None:
     as_main = not whole.is_main(item.file) and any(
         step.is_guarded or "__name__" in step.now.reads | step.later.reads for step in needed
     )
-    reorders = wakes or bool(unknown & flow.binders.keys())
+    is_early = wakes or bool(unknown & flow.binders.keys())
+    program = whole.programs[item.file]
+    reorders = is_early and ordering.definitions_first(program, flow, flow.steps) != flow.steps
     help = Help(is_forgiving, wakes, as_main, reorders)
     return help if help != Help() else None
 

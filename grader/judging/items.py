@@ -67,8 +67,9 @@ class Judge:
         tested = [number for number, verdict in enumerate(read) if verdict is None]
         readings = range(len(expected.readings))
 
-        def verdicts(reading: int, *, is_mistake: bool = False) -> list[Verdict]:
-            return [one or judge.verdict(n, reading, is_mistake) for n, one in enumerate(read)]
+        def verdicts(reading: int, mistake: int | None = None) -> list[Verdict]:
+            mistaken = None if mistake is None else self.key.mistaken(planned, reading)[mistake]
+            return [one or judge.verdict(n, reading, mistaken) for n, one in enumerate(read)]
 
         for reading in readings:
             if all(judge.meets(number, reading) for number in tested):
@@ -76,7 +77,7 @@ class Judge:
         finding = Finding([])
         for reading in readings:
             mistake = self._mistake(planned, judge, tested, reading)
-            finding.readings.append(verdicts(reading, is_mistake=mistake is not None))
+            finding.readings.append(verdicts(reading, mistake))
             if mistake is not None:
                 finding.mistakes[reading] = mistake
         if reason := judge.ignores_its_input():

@@ -65,6 +65,14 @@ class Loading:
                 return self._work.quote(file, node.lineno)
         return ""
 
+    @cached_property
+    def undefined(self) -> set[str]:
+        """The names that a notebook's needed statements read, and that none of its statements sets."""
+        work, file = self._work, self._item.file
+        steps = self.steps[file] if work.programs[file].is_notebook else []
+        read = set().union(*(step.now.reads | step.later.reads for step in steps))
+        return read - work.flow(file).binders.keys()
+
     def _is_needed(self, file: str, line: int) -> bool:
         return any(step.holds(line) for step in self.steps.get(file, ()))
 

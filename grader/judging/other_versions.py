@@ -22,8 +22,8 @@ _SAID_OF_A_CHANGE = re.compile(
     |unexpected\ keyword|invalid\ keyword|is\ an\ invalid\ keyword|Invalid\ frequency
     |takes\ (from\ \d\ to\ )?\d\ positional\ arguments?\ but
     |parameter\ of\ \w+\ must\ be|not\ a\ valid\ (package\ )?style
-    |Invalid\ value\ .*\ for\ dtype|(destination|array)\ is\ read-only|inhomogeneous
-    |only\ 0-dimensional\ arrays|setting\ an\ array\ element\ with\ a\ sequence
+    |Invalid\ value\ .*\ for\ dtype|(destination|array)\ is\ read-only
+    |only\ 0-dimensional\ arrays|setting\ an\ array\ element\ with\ a\ sequence\.$
     |cannot\ convert\ the\ series\ to|argument\ must\ be\ .*\ not\ 'Series'
     |Cannot\ perform\ reduction|dtype\ 'str'\ does\ not\ support|agg\ function\ failed
     |Could\ not\ convert\ .*\ to\ numeric|Cannot\ interpret\ '<\w*StringDtype

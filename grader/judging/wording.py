@@ -72,8 +72,7 @@ def loading_notes(work: Work, file: str, ran: Ran | None) -> list[str]:
 def _help_notes(help: Help, file: str) -> list[str]:
     notes = {
         "with the code that it holds as Markdown, as a comment or for another file": help.wakes,
-        "with some later lines first, since earlier ones need them": help.reorders
-        and not help.wakes,
+        "with some later lines first, since earlier ones need them": help.reorders,
         "without the other code, which disturbs it": help.only_for,
     }
     what = ", ".join(help.only_for) or file

@@ -7,7 +7,8 @@ from grader.source.program import parse, syntax_error
 
 MAGIC_LINE = re.compile(r"^[ \t]*(?:%%?[a-z]|![\w.]|\w+ *= *[!%][a-z])", re.MULTILINE)
 # These magics only wrap their cell, which must still have its effects.
-_WRAPPING = re.compile(r"\A(\s*)%%(?:time|timeit|prun|capture)\b(.*)")
+_WRAPPING = re.compile(r"\A(\s*)%%(?:time|prun|capture)\b(.*)")
+_TIMEIT = re.compile(r"\A(\s*)%%timeit\b.*")
 _TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time[ \t]+", re.MULTILINE)
 _PYLAB = re.compile(r"^%pylab\b.*", re.MULTILINE)
 _PYLAB_IMPORTS = "import numpy, matplotlib, pylab, matplotlib.pyplot as plt; from pylab import *"
@@ -21,10 +22,13 @@ _COMMENTED_MAGIC = re.compile(r"^([ \t]*)# (?:MAGIC )?(?=%[a-z]+\b)(?!%md)", re.
 _COMMENTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#(?! %%(?!\w)).*)*", re.MULTILINE)
 
 
-def as_python(cell: str) -> str:
-    """Return what IPython would run, or the cell as it is if IPython cannot make sense of it."""
+def as_python(cell: str, *, wake: bool) -> str:
+    """Return what IPython would run, or the cell as it is if IPython cannot make sense of it.
+
+    `%%timeit` keeps the names of its cell to itself, unless that is to `wake`.
+    """
     cell = _COMMENTS_BEFORE_MAGIC.sub(lambda match: "\n" * match[0].count("\n"), cell)
-    cell = _WRAPPING.sub(_unwrapped, cell)
+    cell = _WRAPPING.sub(_unwrapped, _TIMEIT.sub(r"\1", cell) if wake else cell)
     if not syntax_error(cell):
         return cell
     from IPython.core.inputtransformer2 import TransformerManager

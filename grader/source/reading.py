@@ -158,7 +158,7 @@ def _joined_cells(sources: dict[int, str], wake: bool) -> Program:
     modules: dict[str, str] = {}
     line = 1
     for number, source in sources.items():
-        python = magics.as_python(without_invisibles(source))
+        python = magics.as_python(without_invisibles(source), wake=wake)
         if module := magics.written_module(source):
             name, body, is_appended = module
             modules[name] = modules.get(name, "") * is_appended + body + "\n"

@@ -77,6 +77,10 @@ DICE = [
                 "You return the Jaccard distance. Dice divides by the sum of both vectors.",
                 {f"1 - 2 * vsm.matching(u, v) / {DICE_TOTAL}": "vsm.jaccard(u, v)"},
             ),
+            Mistake(
+                "On a DataFrame's row, u[0] looks for the label 0. Use whole vectors, or .iloc.",
+                {"vsm.matching(u, v)": "sum(min(u[i], v[i]) for i in range(len(u)))"},
+            ),
         ],
     ),
     Function(

@@ -6,6 +6,7 @@
 import json
 import os
 import pickle
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -15,31 +16,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
-import pandas as pd
 from jupyter_client.manager import start_new_kernel
 
 from grader import close
 from grader.files import read_tree, write_tree
+from grader.values.codec import unpack
 
 HERE = Path(__file__).parent
 COURSE = HERE / "course"
-TABLE = pd.DataFrame({"id": [1, 2, 3], "score": [55.5, None, 70.0]})
-CALLS = {
-    "accuracy": [(3, 4), (0, 0), (7, 8)],
-    "summarise": [([1.5, 2.5, 7.0, 9.0],), ([4.0, 4.0, 5.0],)],
-    "fill_scores": [(TABLE,), (TABLE.assign(score=[None, 1.0, None]),)],
-    "grade_of": [(70,), (59.9,), (12,)],
-    "observe": [()],
-}
+RUBRIC = runpy.run_path(str(COURSE / "rubrics/scores.py"))
+CALLS = RUBRIC["CALLS"] | {"observe": [()]}
 _SECONDS = 120
 _ENVIRONMENT = {"MPLBACKEND": "Agg", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 # As `python FILE` does, but the names stay in reach afterwards, even after an exception.
 _RUN_SCRIPT = """
 def _run():
     import os, sys
-    names, (_, file, afterwards) = globals(), sys.argv
+    names, (_, file, before, afterwards, name) = globals(), sys.argv
     del names["_run"]
     sys.argv[:], sys.path[0], names["__file__"] = [file], os.getcwd(), os.path.abspath(file)
+    names["__name__"], sys.modules[name] = name, sys.modules["__main__"]
+    exec(before, {})
     try:
         exec(compile(open(file, "rb").read(), names["__file__"], "exec"), names)
     except SystemExit:
@@ -104,8 +101,8 @@ def read_programs(path):
     return [Program(**one) for one in tomllib.loads(path.read_text("utf-8"))["program"]]
 
 
-def run_at_home(files, main, afterwards, typed=""):
-    """Run `main` among these files, and then the code `afterwards`. Return what went wrong."""
+def run_at_home(files, main, afterwards, typed="", before="", as_main=True):
+    """Run `main` among these files, between two pieces of our own code. Return what went wrong."""
     environment = os.environ | _ENVIRONMENT
     with tempfile.TemporaryDirectory() as folder:
         write_tree(Path(folder), files)
@@ -113,9 +110,10 @@ def run_at_home(files, main, afterwards, typed=""):
         environment["HOME"] = environment["IPYTHONDIR"] = folder
         environment["MPLCONFIGDIR"] = str(Path(tempfile.gettempdir(), "matplotlib-at-home"))
         if path.suffix == ".ipynb" or b"get_ipython()" in files[main]:
-            return _in_a_kernel(path, afterwards, typed, environment)
+            return _in_a_kernel(path, before, afterwards, typed, environment)
+        name = "__main__" if as_main else path.stem
         done = subprocess.run(
-            [sys.executable, "-c", _RUN_SCRIPT, path.name, afterwards],
+            [sys.executable, "-c", _RUN_SCRIPT, path.name, before, afterwards, name],
             cwd=path.parent,
             env=environment,
             input=typed,
@@ -126,13 +124,14 @@ def run_at_home(files, main, afterwards, typed=""):
         return done.stderr if done.returncode else ""
 
 
-def _in_a_kernel(path, afterwards, typed, environment):
+def _in_a_kernel(path, before, afterwards, typed, environment):
     text, lines, faults = path.read_text("utf-8"), iter(typed.splitlines()), []
     cells = json.loads(text)["cells"] if path.suffix == ".ipynb" else []
     sources = ["".join(one["source"]) for one in cells if one["cell_type"] == "code"] or [text]
     manager, client = start_new_kernel(cwd=path.parent, env=environment, stderr=subprocess.DEVNULL)
     try:
-        for source in [*sources, f"__import__('builtins').exec({afterwards!r}, {{}})"]:
+        ours = [f"__import__('builtins').exec({code!r}, {{}})" for code in (before, afterwards)]
+        for source in [*ours[:1] * bool(before), *sources, ours[1]]:
             reply = client.execute_interactive(
                 source,
                 timeout=_SECONDS,
@@ -163,9 +162,7 @@ def values_at_home(program):
 
 
 def check(path):
-    from grader.values.codec import unpack
-
-    questions = [*CALLS.keys() - {"observe"}, "mean_score", "total_weight"]
+    questions = [*RUBRIC["CALLS"], *RUBRIC["ANSWERS"]]
     solution = {"work.py": (COURSE / "reference/scores/work.py").read_text()}
     right, _ = values_at_home(Program("", "", {name: name for name in questions}, solution))
     programs = read_programs(path)

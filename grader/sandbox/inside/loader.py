@@ -25,6 +25,7 @@ from grader.sandbox.protocol import Begin, Progress, Skipped
 from grader.source.statements import Definition, Import, top_level
 
 _POSTPONED = __future__.annotations.compiler_flag
+_USES_A_RESULT = re.compile(r"\b(Out\b|_\d*\b(?! in ))")
 _SEEDING = re.compile(r"(set_)?(random_)?seeds?(_\w+)?")
 
 
@@ -107,8 +108,8 @@ class Loader:
         text = self._begin.scripts[file].text if file else ""
         return file if file and path.read_bytes() == text.encode(errors="replace") else None
 
-    def _run_file(self, target: str, namespace: dict[str, Any], is_shared: bool) -> bool:
-        name = PurePosixPath(target).name
+    def _run_file(self, command: list[str], namespace: dict[str, Any], is_shared: bool) -> bool:
+        name = PurePosixPath(command[0]).name
         found = (
             file
             for wanted in (name, f"{name}.py", f"{name}.ipynb", f"{PurePosixPath(name).stem}.py")
@@ -118,13 +119,14 @@ class Loader:
         )
         if (file := next(found, None)) is None:
             return False
-        script = self._begin.scripts[file]
+        script, arguments, sys.argv = self._begin.scripts[file], sys.argv, command
         if is_shared or script.is_notebook:
             self._run(file, namespace)
         else:
             own = {"__name__": "__main__", "__file__": str(Path(self._scratch, script.path))}
             self._run(file, own)
             namespace.update({key: one for key, one in own.items() if not key.startswith("__")})
+        sys.argv = arguments
         return True
 
     def _run(self, file: str, namespace: dict[str, Any]) -> None:
@@ -145,7 +147,9 @@ class Loader:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | _POSTPONED * any(map(_postpones, tree.body))
         namespace["__doc__"] = ast.get_docstring(tree, clean=False)
         path = str(Path(self._scratch, script.path))
-        shows = file in self._begin.shown_from
+        shows, lines = file in self._begin.shown_from, script.text.split("\n")
+        # Keeping every cell's result would cost memory that few notebooks have a use for.
+        keeps_results = script.is_notebook and _USES_A_RESULT.search(script.text)
         for statement, ends_cell in _statements(body, script.cell_starts):
             line = statement.lineno
             # A line of -1 stands for every statement that could take time.
@@ -162,8 +166,9 @@ class Loader:
                 value = self._execute(statement, path, namespace, flags)
                 # An exported notebook may have lost the marks between its cells.
                 if value is not None and (ends_cell or not script.cell_starts):
-                    if script.is_notebook:
-                        namespace["_"] = value
+                    is_silenced = lines[(statement.end_lineno or line) - 1].rstrip().endswith(";")
+                    if keeps_results and not is_silenced:
+                        self._shell.keep_result(bisect_right(script.cell_starts, line), value)
                     if shows:
                         notebook.display(value)
                 del value

@@ -13,8 +13,10 @@ import locale
 import os
 import shutil
 import sys
+import traceback
 from collections.abc import Callable
 from functools import wraps
+from itertools import islice
 from typing import Any
 
 from grader.sandbox.inside.channel import Channel
@@ -45,7 +47,9 @@ class _Machine:
             return f"/proc/{self.pid}/{path.removeprefix(own)}"
         if self.channel.is_importing or is_of_the_system(path, self.paths.scratch):
             return None
-        meant = self.paths.meant(path, purpose)
+        meant = self.paths.meant(
+            path, "enter" if purpose == "look" and _is_for_a_folder() else purpose
+        )
         if meant is None:
             if isinstance(error, PermissionError):
                 self.channel.tell("refused", "using a file outside its folder")
@@ -63,6 +67,12 @@ class _Machine:
 
 
 _machine: _Machine | None = None
+
+
+def _is_for_a_folder() -> bool:
+    """pandas asks whether a folder is there before it saves into it."""
+    frames = islice(traceback.walk_stack(sys._getframe()), 8)
+    return any(frame.f_code.co_name in {"isdir", "is_dir"} for frame, _ in frames)
 
 
 def start(channel: Channel, scratch: str, *, is_forgiving: bool) -> None:

@@ -9,6 +9,7 @@ import sys
 import textwrap
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import dropwhile
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -16,7 +17,7 @@ from typing import Any
 from grader.sandbox.inside.channel import Channel
 from grader.values.kinds import is_array, is_frame, is_number, is_series
 
-_RUN_THEIR_CODE = {"time", "timeit", "prun", "capture"}
+_RUN_THEIR_CODE = {"time", "prun", "capture"}
 _CHANGE_NO_VALUE = {
     *("matplotlib", "config", "load_ext", "reload_ext", "autoreload", "aimport", "debug", "pdb"),
     *("pinfo", "pinfo2", "pip", "conda", "tensorflow_version", "who", "whos"),
@@ -39,7 +40,7 @@ _RUN_PROGRAMS = {
 _OPTIONS = re.compile(r"\A\s*(-[nrp]\s*\d+\s+|-[oqtc]\s+)*")
 _MAX_ITEMS_SHOWN = 40
 
-RunFile = Callable[[str, dict[str, Any], bool], bool]
+RunFile = Callable[[list[str], dict[str, Any], bool], bool]
 """Runs one of the student's files, in a namespace or apart. False if it knows of no such file."""
 
 
@@ -47,9 +48,15 @@ class Shell:
     def __init__(self, channel: Channel, run_file: RunFile) -> None:
         self._channel, self._run_file = channel, run_file
         self._cell = ExitStack()
+        self._results: dict[int, Any] = {}
 
     def install(self) -> None:
         vars(builtins).update(get_ipython=lambda: self, display=display)
+
+    def keep_result(self, number: int, value: Any) -> None:
+        """Cells are numbered as after running them all from the top."""
+        self._results[number] = value
+        vars(builtins).update({"Out": self._results, "_": value, f"_{number}": value})
 
     def end_cell(self) -> None:
         self._cell.close()
@@ -82,7 +89,14 @@ class Shell:
 
     def _magic(self, caller: FrameType, name: str, line: str, *cell: str) -> Any:
         if name in _RUN_THEIR_CODE:
-            return _run(cell[0] if cell else _OPTIONS.sub("", line), caller)
+            return _run(cell[0] if cell else line, caller.f_globals, caller.f_locals)
+        if name == "timeit" and "-o" not in line.split():
+            # Once is enough, and the names that it sets are its own.
+            names = caller.f_globals | caller.f_locals
+            _run("\n".join([_OPTIONS.sub("", line), *cell]), names, names)
+            return None
+        if name == "timeit":
+            line = f"-n 1 -r 1 {line}" if not re.search(r"-n ?\d", line) else line
         if name in _CHANGE_NO_VALUE:
             return None
         if name in _RUN_PROGRAMS:
@@ -92,11 +106,12 @@ class Shell:
         if name in {"writefile", "file"} and cell:
             *options, path = shlex.split(line)
             with Path(path).open("a" if options else "w", encoding="utf-8") as file:
-                return file.write(cell[0]) and None
+                file.write(cell[0])
+            return None
         if name == "run":
             words = shlex.split(line.replace("\\", "/"))
-            target = next((word for word in words if not word.startswith("-")), "")
-            if self._run_file(target, caller.f_globals, "-i" in words):
+            command = list(dropwhile(lambda word: word.startswith("-"), words))
+            if command and self._run_file(command, caller.f_globals, "-i" in words):
                 return None
         method = "run_cell_magic" if cell else "run_line_magic"
         return self._with_ipython(caller, lambda shell: getattr(shell, method)(name, line, *cell))
@@ -109,13 +124,15 @@ class Shell:
         config = Config({"HistoryManager": {"enabled": False}})
         module = sys.modules[caller.f_globals["__name__"]]
         try:
-            return use(InteractiveShell.instance(user_module=module, config=config))
+            shell = InteractiveShell.instance(user_module=module, config=config)
+            shell.extension_manager.load_extension("storemagic")
+            return use(shell)
         finally:
             caller.f_globals.pop("get_ipython", None)
             self.install()
 
 
-def _run(code: str, caller: FrameType) -> Any:
+def _run(code: str, names: dict[str, Any], local_names: Any) -> Any:
     """Run code once, as the caller's own, and return the value of a last expression."""
     try:
         tree = ast.parse(textwrap.dedent(code))
@@ -124,11 +141,11 @@ def _run(code: str, caller: FrameType) -> Any:
 
         tree = ast.parse(TransformerManager().transform_cell(code))  # type: ignore[no-untyped-call]
     last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, "<magic>", "exec"), caller.f_globals, caller.f_locals)
+    exec(compile(tree, "<magic>", "exec"), names, local_names)
     if not isinstance(last, ast.Expr):
         return None
     result = compile(ast.Expression(last.value), "<magic>", "eval")
-    return eval(result, caller.f_globals, caller.f_locals)
+    return eval(result, names, local_names)
 
 
 def display(*values: Any, **options: Any) -> None:

@@ -55,9 +55,13 @@ class Paths:
             )
         if purpose != "enter" and (file := _best(files, parts, self.scratch)):
             return file
-        is_folder = purpose == "enter" or (purpose == "look" and "." not in "".join(parts[-1:]))
+        if purpose == "read":
+            return None
+        is_folder = purpose == "enter" or (
+            is_foreign(path, self.scratch) and "." not in "".join(parts[-1:])
+        )
         # A folder that is not here is taken for the one that held their work.
-        return (_best(folders, parts, self.scratch) or Path(self.scratch)) if is_folder else None
+        return _best(folders, parts, self.scratch) or (Path(self.scratch) if is_folder else None)
 
     def folders_with_code(self) -> list[str]:
         found = Path(self.scratch).glob("[!.]*/**/*.py")
