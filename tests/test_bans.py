@@ -1,8 +1,12 @@
 """Bans and requirements: what a function reaches, and what that costs."""
 
+import re
+
 import pytest
 from support import Course
 
+from grader import avoids
+from grader.errors import RubricError
 from grader.source.reading import read_program
 from grader.source.usage import is_within, uses_of
 
@@ -119,3 +123,69 @@ def test_what_bans_and_requirements_cost(tmp_path):
     assert parts["banned"].criteria[2].remarks == [
         "work.py, line 8: return statistics.mean(values)"
     ]
+
+
+SORTING = """
+from grader import *
+assignment = Assignment("Order", Part("Q1", "Order", Function("work.py", "ordered",
+    fixed("Is right", call([3, 1, 2]), call([5, 4]), marks=8),
+    avoids("Sorts by hand", "sorted", "list.sort", "pandas.Series.sort_values", "numpy.sort", marks=1),
+    uses("Counts with a string's method", "str.count", marks=2))))
+"""
+BY_HAND = "return [xs.pop(xs.index(min(xs))) for _ in xs[:]]"
+SORTERS = {
+    "by_hand": (f"''.count(''); {BY_HAND}", 11),
+    "another_types_count": (f"xs.count(1); {BY_HAND}", 9),
+    "method": ("ys = xs[:]; ys.sort(); return ys", 8),
+    "through_its_class": ("list.sort(xs); return xs", 8),
+    "library_method": ("import pandas; return pandas.Series(xs).sort_values().tolist()", 8),
+    "another_types_method": (f"import numpy; numpy.array(xs).sort(); {BY_HAND}", 9),
+    "own_method": (f"Own().sort(); {BY_HAND}", 9),
+    "through_pylab": ("return list(sort(xs))", 8),
+    "through_a_package": ("from own import tidy; return tidy(xs)", 8),
+    "never_reached": (f"xs is None and xs.sort(); {BY_HAND}", None),
+    "merely_wrong": ("return [0]", 0),
+}
+
+
+@pytest.fixture(scope="module")
+def sorting(tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("sorting"))
+    top = "from pylab import *\nfrom builtins import min\nclass Own(list):\n    def sort(self): pass\n"
+    package = {
+        "own/__init__.py": "from .tools import tidy",
+        "own/tools.py": "def tidy(xs):\n    return sorted(xs)",
+    }
+    works = {name: f"{top}def ordered(xs):\n    {body}\n" for name, (body, _) in SORTERS.items()}
+    course.write({"rubrics/a.py": SORTING, "reference/a/work.py": works["by_hand"]})
+    course.hand_in(**{name: {"work.py": work} | package for name, work in works.items()})
+    return course.grade()
+
+
+@pytest.mark.parametrize("student", SORTERS)
+def test_a_rule_on_a_method_goes_by_the_objects_type(sorting, student):
+    assert sorting[student].parts["Q1"].earned == SORTERS[student][1], sorting[student].parts
+
+
+def test_a_function_that_merely_fails_has_kept_the_ban(sorting):
+    ban = sorting["merely_wrong"].parts["Q1"].criteria[1]
+    assert (ban.state, ban.earned) == ("pass", 0)
+    assert ban.reason.startswith("The rule is kept.")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "np.sort",
+        "df.apply",
+        "list.srot",
+        "for",
+        "sort()",
+        "numpy.linalg.invert",
+        "sklern.svm",
+        "json.lods",
+    ],
+)
+def test_a_name_that_could_never_fire_is_refused(name):
+    with pytest.raises(RubricError, match=re.escape(name.rpartition(".")[2])):
+        avoids("Does without", name, marks=1)

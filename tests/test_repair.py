@@ -2,6 +2,8 @@
 
 import ast
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -117,3 +119,32 @@ def test_any_lines_at_all_leave_something_that_parses():
         assert all(1 <= one.line <= len(lines) for one in broken)
         if broken:
             assert all(new in {"", old} for new, old in zip(text.split("\n"), lines, strict=True))
+
+
+def test_a_faulty_method_costs_only_itself():
+    text, broken = repair(
+        "class A:\n    def bad(self:\n        pass\n\n    def good(self):\n        pass"
+    )
+    assert [method.name for method in ast.parse(text).body[0].body] == ["good"]
+    assert [(one.line, one.names) for one in broken] == [(2, ())]
+
+
+def test_threads_may_parse_at_once():
+    """The race needs another thread to run in the middle of a parse, as it can in a finaliser."""
+
+    class Slow:
+        def __del__(self):
+            time.sleep(0.001)
+
+    def parse_often(depth):
+        if depth:
+            return parse_often(depth - 1)
+        for _ in range(30):
+            cycle = Slow()
+            cycle.itself = cycle
+            del cycle
+            assert len(ast.parse("x = [1, (2, 3)]\n" * 300).body) == 300
+        return True
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(parse_often, [0, 5, 10, 15]))

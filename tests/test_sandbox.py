@@ -8,11 +8,13 @@ import socket
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent, indent
 
 import psutil
 import pytest
+from msgspec.structs import replace
 from support import Course
 
 from grader.errors import GraderError
@@ -399,3 +401,90 @@ def test_new_interpreters_keep_the_limits(code, kind):
     with Sandbox(fork=False, confinement="none") as unconfined:
         report = unconfined.run(job(code, seconds=10 if kind == "memory" else 0.3))
     assert report.outcomes[0][0].kind == kind
+
+
+AS_AT_HOME = {
+    "kmeans_in_a_pool": """
+        from multiprocessing import Pool
+        from sklearn.cluster import KMeans
+        with Pool(2) as pool:
+            assert pool.apply(KMeans(2, n_init=1).fit, [[[0], [1], [9]]]).n_iter_
+        """,
+    "shared_memory": """
+        from multiprocessing.shared_memory import SharedMemory
+        first = SharedMemory(create=True, size=8)
+        if not (child := os.fork()):
+            second = SharedMemory(first.name)
+            second.buf[0] = 7
+            os._exit(0)
+        os.waitpid(child, 0)
+        assert first.buf[0] == 7
+        first.close(), first.unlink()
+        """,
+    "data_loader": """
+        import torch
+        rows = torch.utils.data.TensorDataset(torch.arange(10.0))
+        loader = torch.utils.data.DataLoader(rows, batch_size=4, num_workers=2)
+        assert [batch.sum().item() for (batch,) in loader] == [6, 22, 17]
+        """,
+}
+
+
+@pytest.mark.parametrize("name", AS_AT_HOME)
+def test_processes_work_as_at_home(name):
+    imports = ["torch"] if name == "data_loader" else ["sklearn.cluster"]
+    if not find_spec(imports[0]):
+        pytest.skip("torch is too large to be one of the tests' requirements")
+    work = job(AS_AT_HOME[name])
+    with Sandbox() as own:
+        report = own.run(
+            replace(work, setting=replace(work.setting, imports=imports, memory_mb=1000))
+        )
+    assert report.outcomes[0][0].kind == "returned", report.outcomes
+
+
+def test_files_move_between_folders_under_landlocks_first_version(tmp_path):
+    """An outer layer that knows only the first version's rights forbids such moves, as that does."""
+    (tmp_path / "inner").mkdir(), (tmp_path / "outer").mkdir()
+    moving = """
+        os.makedirs("a/b"), os.mkdir("c"), open("a/b/f", "w").close()
+        os.rename("a/b", "c/b"), os.replace("c/b/f", "a/f")
+        assert [os.listdir("a"), os.listdir("c/b")] == [["f"], []]
+        """
+    code = f"""
+        import errno, os, struct
+        from test_sandbox import Sandbox, job
+        from grader.sandbox import landlock
+        rights = 2**13 - 1
+        rules = landlock._call(444, struct.pack("=Q", rights), 8, 0)
+        landlock._call(445, rules, 1, struct.pack("=Qi", rights, os.open("/", os.O_PATH)), 0)
+        landlock.libc.prctl(38, 1, 0, 0, 0)
+        landlock._call(446, rules, 0)
+        try:
+            os.rename({str(tmp_path / "inner")!r}, {str(tmp_path / "outer/inner")!r})
+        except OSError as error:
+            assert error.errno == errno.EXDEV
+            with Sandbox() as sandbox:
+                print(sandbox.run(job({moving!r})).outcomes[0][0].kind)
+        """
+    command, tests = [sys.executable, "-c", dedent(code)], Path(__file__).parent
+    done = subprocess.run(command, cwd=tests, capture_output=True, text=True, timeout=300)
+    assert done.stdout == "returned\n", done.stderr
+
+
+def test_data_may_be_larger_than_a_student_may_write(tmp_path):
+    course = make_course(tmp_path)
+    course.write({"data/a/public/large.bin": b""})
+    os.truncate(tmp_path / "data/a/public/large.bin", 270 * 10**6)
+    course.hand_in(
+        one=trying("assert os.path.getsize('large.bin') == 270 * 10**6\ntime.sleep(0.3)")
+    )
+    assert verdicts(course.grade())["one"].state == "pass"
+
+
+def test_data_past_the_limit_is_refused_by_name(tmp_path, monkeypatch):
+    course = make_course(tmp_path)
+    course.write({"data/a/hidden/large.bin": bytes(2 * 10**6)})
+    monkeypatch.setattr("grader.rubric.course.MAX_DATA_MB", 1)
+    with pytest.raises(GraderError, match=r"limit of 1 MB.*large\.bin, of 2 MB"):
+        course.grade()

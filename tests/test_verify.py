@@ -94,3 +94,12 @@ def test_floats_that_are_only_handed_back_are_not_fragile(course):
     cases = 'fixed("Sorts", call([0.3, 0.1, 0.3]), call([2.5, 1.5]), marks=1, compare=equal())'
     course.write({"rubrics/a.py": rubric(cases), "reference/a/work.py": "clamp = sorted"})
     assert course.run("verify").returncode == 0
+
+
+def test_a_mistake_may_swap_two_strings(course):
+    mistake = 'mistakes=[Mistake("Swapped.", {"min(": "max(", "max(": "min("})]'
+    cases = 'fixed("Clamps", call(-1), call(4), call(12), marks=1)'
+    course.write({"rubrics/a.py": rubric(cases, mistake), "reference/a/work.py": CLAMP})
+    done = course.run("verify")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "1 known mistakes lose marks" in done.stdout

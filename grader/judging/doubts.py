@@ -163,14 +163,14 @@ def _own_machine(failure: Failure) -> str:
     said = "It may rely on its author's machine."
     if given := sorted(filter(_OF_A_SESSION.fullmatch, failure.loading.undefined)):
         return f"{said} It uses {given[0]}, which their notebook's session gave it."
+    absent = failure.told_of("absent")
+    if absent and not _was_given(absent, failure.call):
+        return f"{said} It looked in vain for {absent}."
     for error, _ in failure.errors():
         if "EOFError" in error.kinds:
             return f"{said} It waits for typed input."
         if _is_of_a_machine(error) and not _was_given(error.name, failure.call):
             return f"{said} {_located(failure.work, error)}"
-    absent = failure.told_of("absent")
-    if absent and not _was_given(absent, failure.call):
-        return f"{said} It looked in vain for {absent}."
     return ""
 
 

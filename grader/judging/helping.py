@@ -57,9 +57,12 @@ def stopping_at_errors(work: Work, item: Item, ran: Ran) -> Help | None:
         if skip.file == item.file and skip.raised and not skip.hidden
         if program.cells or "SystemExit" in skip.raised.kinds
     )
+    if not ends:
+        return None
     order, names, flow = work.order(item.file), work.names_for(item), work.flow(item.file)
-    needed = flow.needs(names, order)
-    kept = ordering.stopping(program, needed, ends)
+    needed, kept = (
+        flow.needs(names, one) for one in (order, ordering.stopping(program, order, ends))
+    )
     is_still_written = any(step.binds & set(names) for step in kept)
     return replace(work.help, ends=ends) if kept != needed and is_still_written else None
 

@@ -1,0 +1,73 @@
+"""A mark depends on the work and the course, and on nothing that happened before."""
+
+import pytest
+from support import RIGHT, RUBRIC
+
+SHARED_TABLE = """
+import pandas as pd
+TABLE = pd.DataFrame({"by": [1]})
+
+def double(x):
+    TABLE["by"] = 2
+    return 2 * x
+
+def total(values):
+    return sum(values) * int(TABLE.by[0]) %s
+"""
+
+
+def totals(course, **options):
+    course.grade(**options)
+    return [row["total"] for row in course.marks().values()]
+
+
+def test_one_function_of_the_reference_does_not_reach_the_next(course):
+    course.write({"reference/a/work.py": SHARED_TABLE % ""})
+    course.hand_in(right=RIGHT)
+    assert totals(course) == ["10"]
+
+
+@pytest.mark.parametrize("first", [[], ["Q1"], ["Q2"]])
+def test_only_changes_no_mark(course, first):
+    course.hand_in(helped=SHARED_TABLE % "// 2", spoiled=SHARED_TABLE % "")
+    course.grade(only=first)
+    assert totals(course) == ["4", "10"]
+
+
+BESIDE = "import json, os, pathlib, sys\nHERE = pathlib.Path(__file__).parents[1]\n"
+TOLERANCES = {
+    "a file": ("", "close(rel=json.loads((HERE / 'rel.json').read_text()))"),
+    "a file, when it is needed": (
+        "def near(got, expected):\n"
+        "    return close(rel=json.loads((HERE / 'rel.json').read_text()))(got, expected)\n",
+        "near",
+    ),
+    "a shared module": ("sys.path.insert(0, str(HERE))\nfrom our_tolerance import near\n", "near"),
+    "the environment": ("", "close(rel=float(os.environ['REL']))"),
+}
+
+
+@pytest.mark.parametrize(("code", "comparison"), TOLERANCES.values(), ids=TOLERANCES)
+def test_a_tolerance_counts_wherever_it_is_read_from(course, monkeypatch, code, comparison):
+    monkeypatch.setattr("sys.path", list(__import__("sys").path))
+    rubric = RUBRIC.replace("marks=3))", f"marks=3), compare={comparison})")
+    course.write({"rubrics/a.py": BESIDE + code + rubric})
+    course.hand_in(rough=RIGHT.replace("2 * x", "2.1 * x"))
+    for rel, total in [("0.10", "10"), ("0.01", "6"), ("0.10", "10")]:
+        near = f"def near(got, expected):\n    return abs(got / expected - 1) < {rel}\n"
+        course.write({"rel.json": rel, "our_tolerance.py": near})
+        monkeypatch.setenv("REL", rel)
+        assert totals(course) == [total]
+
+
+def test_cases_outlast_a_criterion_that_is_commented_out(course):
+    line = 'generated("Doubles more", st.integers(), marks=1),'
+    other = 'generated("Doubles small ones", st.integers(0, 99), marks=1),'
+    course.hand_in(right=RIGHT)
+    for criteria in (line + other, other, line + other):
+        course.said.clear()
+        course.write(
+            {"rubrics/a.py": RUBRIC.replace('fixed("Doubles",', f'{criteria} fixed("Doubles",')}
+        )
+        course.grade()
+    assert not any("Drew" in said for said in course.said)
