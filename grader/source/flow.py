@@ -55,11 +55,11 @@ class Flow:
 
     def changed_by(self, step: Step) -> set[str]:
         """Return the names to which a statement may give another value, by any means."""
-        changed, acted_on = step.binds | step.now.changes, set(step.now.acts_on)
+        changed, acted_on = step.binds | step.now.changes, step.now.acts_on | step.now.may_change
         for name in self.with_callees(step.now.reads):
             for callee in self.binders.get(name, ()):
                 changed |= callee.later.changes
-                acted_on |= callee.later.acts_on
+                acted_on |= callee.later.acts_on | callee.later.may_change
         return changed | (acted_on - self.code_names - _BUILT_IN)
 
     def needs(

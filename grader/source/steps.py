@@ -16,8 +16,11 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _ONLY_LOOKS = re.compile(
     r"head|tail|info|describe|show|sample|summary|value_counts|\w*plot\w*|hist|to_\w+|save\w*"
 )
-_CHANGES_ITS_OBJECT = re.compile(r"(partial_)?fit\w*|pop\w*|setdefault|append|add|update|extend")
-_CHANGES_A_SETTING = re.compile(r"set.*|use|seed|register.*|chdir|\w*filter\w*")
+_CHANGES_ITS_OBJECT = re.compile(r"(partial_)?fit\w*|pop\w*|append|add|update|extend")
+_CHANGES_A_SETTING = re.compile(
+    r"set(_\w+|err\w*|locale|default|context|recursionlimit)|use|seed|register\w*|chdir"
+    r"|filterwarnings|simplefilter"
+)
 _REACHES_ANYWHERE = {"setattr", "delattr", "globals", "vars", "exec", "eval", "get_ipython"}
 
 
@@ -28,6 +31,8 @@ class Access:
     """Names whose values are changed in place, or that a function sets through `global`."""
     acts_on: set[str] = field(default_factory=set)
     """Names that are called, or whose members are, for an effect and not for a result."""
+    may_change: set[str] = field(default_factory=set)
+    """Names on which a method such as `pop` or `fit` is called for its result."""
     calls: set[str] = field(default_factory=set)
 
 
@@ -126,8 +131,10 @@ def _note(node: ast.AST, local: frozenset[str], access: Access, step: Step) -> N
     elif isinstance(node, ast.Call):
         method = getattr(node.func, "attr", "")
         access.calls |= set() if method else root(node.func)
-        if _CHANGES_ITS_OBJECT.fullmatch(method) or _CHANGES_A_SETTING.fullmatch(method):
+        if _CHANGES_A_SETTING.fullmatch(method):
             access.acts_on |= root(node.func)
+        elif _CHANGES_ITS_OBJECT.fullmatch(method):
+            access.may_change |= root(node.func)
         if run_target(node):
             step.binds.add(EVERYTHING)
     elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
