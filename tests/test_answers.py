@@ -159,8 +159,7 @@ def test_a_wrong_answer_loses_its_own_marks_only(graded, student):
 
 def test_values_under_each_others_labels_earn_nothing(graded):
     assert graded[0].marks()["labelled"]["total"] == "3"
-    assert graded[0].marks()["swapped"]["total"] == "0"
-    assert "swapped" in mean_of(graded, "swapped").criteria[0].reason
+    assert [part.earned for part in graded[1]["swapped"].parts.values()] == [None, None]
 
 
 def test_saved_outputs_earn_nothing(graded):

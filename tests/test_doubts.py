@@ -60,11 +60,11 @@ IN_DOUBT = {
     ),
     "column_as_a_view": (
         doubling(TABLE, "a = t['a']", "a.fillna(x, inplace=True)", "return t.a.sum()", top=PANDAS),
-        "changed in pandas 3",
+        "In pandas 3",
     ),
     "text_as_objects": (
         doubling(TABLE, "return x * (1 + (t.b.dtype == object))", top=PANDAS),
-        "changed in pandas 3",
+        "In pandas 3",
     ),
     "newest_syntax": (doubling("t'{x}'", "return 2 * x"), "newer Python"),
     "program": (

@@ -180,7 +180,7 @@ CLASS = {
     ),
     # What goes to a person.
     "two_files": (
-        {"work (1).py": RIGHT, "work (2).py": RIGHT + "# again"},
+        {"work (1).py": RIGHT, "work (2).py": DOUBLE},
         ("", ""),
         "Several files could be work.py",
     ),

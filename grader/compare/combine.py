@@ -16,10 +16,11 @@ from grader.compare.values import (
     wrong_type,
 )
 from grader.values.call import Call
-from grader.values.kinds import is_frame, is_series, kind_of
+from grader.values.kinds import has_default_labels, is_frame, is_series, kind_of
 from grader.values.show import show
 
 _CLOSE = close()
+_OTHER_LABELS = "The rows are right, but under other labels."
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,15 @@ class unordered:
             mine, right = (
                 list(zip(one.index, cells_of(one).tolist(), strict=True)) for one in (got, expected)
             )
-            return self._matched(mine, right, call)
-        if expected.index.dtype != "int64" or expected.index.name is not None:
+            found = self._matched(mine, right, call)
+            is_renumbered = has_default_labels(got.index) and set(expected.index) != set(got.index)
+            if found and is_renumbered and _is_numbered(expected):
+                values = (cells_of(one).tolist() for one in (got, expected))
+                return self._matched(next(values), next(values), call) or Undecided(
+                    _OTHER_LABELS, found.detail
+                )
+            return found
+        if not _is_numbered(expected):
             return self._tables(got, expected, call, is_labelled=True)
         found = self._tables(got, expected, call, is_labelled=False)
         return found or self._numbered(got, expected, call)
@@ -61,17 +69,21 @@ class unordered:
     def _numbered(self, got: Any, expected: Any, call: Call) -> Difference | None:
         """Whole numbers may be labels, such as years, or row numbers, which mean nothing here."""
         mine, right = set(got.index), set(expected.index)
-        if set(range(len(expected))) in (mine, right):
-            return None
+        numbers = set(range(len(expected)))
         given = [*call.args, *call.kwargs.values()]
         rows = range(max((len(one) for one in given if items_of(one) is not None), default=0))
-        if mine != right and all(label in rows for label in right):
+        are_row_numbers = all(label in rows for label in right) or (not rows and mine == numbers)
+        if right == numbers or (mine != right and are_row_numbers):
             return None
         found = self._tables(got, expected, call, is_labelled=True)
         # Rows may also be numbered from 1, by rank.
         is_sure = mine == right != set(range(1, len(right) + 1))
         kind = Difference if is_sure else Undecided
-        return found and kind("The rows are right, but under other labels.", found.detail)
+        return found and kind(_OTHER_LABELS, found.detail)
+
+
+def _is_numbered(table: Any) -> bool:
+    return table.index.dtype.kind in "iu" and table.index.name is None
 
 
 def _members(value: Any) -> list[Any] | None:

@@ -14,10 +14,13 @@ NOISE = 1e-12
 """What rounding can leave of a quantity that is really zero, relative to its neighbours."""
 _MOST_NOISE = 1e-9
 """What it can leave of much larger numbers, which the result need not show."""
+_LAST_BITS = 1e-14
 _NEAR, _NEAR_ZERO = 1e-3, 1e-6
 _SINGLE_REL, _SINGLE_NOISE = 1e-5, 1e-6
-_MAX_CELLS_READ = 2000
+_MAX_CELLS_READ = 1000
 
+NOT_CLOSE_ENOUGH = "A value is close, but not close enough."
+REORDERED = "These are the right values in another order."
 _TOO_SMALL = "The values are too near zero to tell rounding from a mistake."
 _NEARLY = "It is nearly right, perhaps only rounded, and the rubric sets no tolerance."
 
@@ -63,18 +66,16 @@ class Tolerance:
         if gap <= (_SINGLE_REL if is_single else self.rel) * size + (self.abs or 0):
             return None
         if self.allows_noise and max(gap, size) < _MOST_NOISE:
-            is_about_zero = mine.real * right.real <= 0
-            if (not right and gap < NOISE) or (is_about_zero and _is_cancellation(right.real)):
+            is_same_noise = not mine or (_has_few_bits(mine.real) and mine != -right)
+            if (not right and gap < NOISE) or (is_same_noise and _is_noise(right.real, 1)):
                 return None
-            if is_about_zero or max(gap, size) < NOISE:
+            if mine.real * right.real <= 0 or max(gap, size) < NOISE or _has_few_bits(right.real):
                 return Undecided(_TOO_SMALL)
         if self.is_default:
             is_near = gap < _NEAR * size or (size < NOISE and gap < _NEAR_ZERO)
             if is_near or (not isinstance(got, int) and _is_rounding(mine, right)):
                 return NearMiss(_NEARLY)
-        return (
-            Difference("A value is close, but not close enough.") if gap < _NEAR * size else wrong
-        )
+        return Difference(NOT_CLOSE_ENOUGH) if gap < _NEAR * size else wrong
 
     def agree(self, got: Any, expected: Any) -> Any:
         """Return which cells of two numeric arrays of one shape agree."""
@@ -85,7 +86,7 @@ class Tolerance:
             return got == expected if gaps is None else gaps <= self.abs
         if not (self.rel or self.abs) and {got.dtype.kind, expected.dtype.kind} & set("iu"):
             return np.asarray(got.astype(object) == expected.astype(object))
-        is_single = self.is_default and any(one.dtype.char in "fF" for one in (got, expected))
+        is_single = self._is_single(got, expected)
         common = np.result_type(got, expected, float)
         got, expected = got.astype(common, copy=False), expected.astype(common, copy=False)
         rel = _SINGLE_REL if is_single else self.rel
@@ -95,12 +96,12 @@ class Tolerance:
                 return agree
             scale = _largest(expected) or 1
             # Beside huge neighbours, only the last bit or two are surely noise.
-            floor = min(NOISE * scale, max(_MOST_NOISE, NOISE * scale / 100))
-            floor = _SINGLE_NOISE * scale if is_single else min(floor, _NEAR_ZERO)
+            floor = min(NOISE * scale, max(_MOST_NOISE, _LAST_BITS * scale))
+            floor = min(_SINGLE_NOISE * scale, _SINGLE_REL) if is_single else min(floor, _NEAR_ZERO)
             near = np.isclose(got, expected, rtol=rel, atol=floor) & ~agree
             tiny = near & (expected != 0) & (np.abs(expected) <= floor)
             # A tiny value may be a result in its own right, such as a p-value.
-            return agree | (near if _are_noise(got[tiny], expected[tiny]) else near & ~tiny)
+            return agree | (near if _are_noise(got[tiny], expected[tiny], scale) else near & ~tiny)
 
     def arrays(self, got: Any, expected: Any) -> Difference | None:
         import numpy as np
@@ -116,7 +117,7 @@ class Tolerance:
         if got.ndim == 2 and self.is_transpose(got, expected):
             return Difference("The result is transposed.", detail)
         if self.agree(np.sort(got, axis=None), np.sort(expected, axis=None)).all():
-            return Difference("These are the right values in another order.", detail)
+            return Difference(REORDERED, detail)
         found = self._unequal_cells(got[~agree], expected[~agree], _largest(expected))
         if isinstance(found, Undecided | None):
             return found and type(found)(found.summary, detail)
@@ -130,12 +131,17 @@ class Tolerance:
 
         with np.errstate(all="ignore"):
             gaps = np.abs(got.astype(complex) - expected)
-            worst = np.argsort(gaps / np.abs(expected))[-_MAX_CELLS_READ:]
+            orders = (np.argsort(gaps), np.argsort(gaps / np.abs(expected)))
+        worst = np.union1d(*(order[-_MAX_CELLS_READ:] for order in orders))
+        noise = _SINGLE_NOISE if self._is_single(got, expected) else NOISE
         is_float = {got.dtype.kind, expected.dtype.kind} & set("fc")
-        if is_float and self.allows_noise and (gaps <= NOISE * scale).all():
+        if is_float and self.allows_noise and (gaps <= noise * scale).all():
             return Undecided(_TOO_SMALL)
         found = first_difference(map(self._judge, got[worst].tolist(), expected[worst].tolist()))
         return found or (Undecided(_TOO_SMALL) if len(worst) < len(got) else None)
+
+    def _is_single(self, *arrays: Any) -> bool:
+        return self.is_default and any(array.dtype.char in "fF" for array in arrays)
 
     def is_transpose(self, got: Any, expected: Any) -> bool:
         return got.T.shape == expected.shape and bool(self.agree(got.T, expected).all())
@@ -147,14 +153,19 @@ def _largest(cells: Any) -> float:
     return float(np.abs(cells[np.isfinite(cells)].astype(complex)).max(initial=0))
 
 
-def _are_noise(got: Any, expected: Any) -> bool:
-    """Noise comes with either sign, and from subtracting numbers that are nearly equal."""
+def _are_noise(got: Any, expected: Any, scale: float) -> bool:
+    """Noise comes with either sign, which probabilities and distances do not."""
     if got.dtype.kind == "c" or (got < 0).any() or (expected < 0).any():
         return True
-    return any(map(_is_cancellation, expected[:20].tolist()))
+    return any(_is_noise(number, scale) for number in expected[:20].tolist())
 
 
-def _is_cancellation(number: float) -> bool:
+def _is_noise(number: float, scale: float) -> bool:
+    """A positive number of few bits may also be a chance, such as that of 35 heads in a row."""
+    return _has_few_bits(number) and number < _LAST_BITS * scale
+
+
+def _has_few_bits(number: float) -> bool:
     """What is left of two nearly equal floats has few bits, even after a division by a count."""
     mantissa = Fraction(math.frexp(number)[0])
     return bool(number) and abs(mantissa.limit_denominator(100_000) - mantissa) < 3e-16

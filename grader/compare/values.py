@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from grader.compare.base import Difference, Undecided, first_difference
 from grader.compare.matching import match_up
-from grader.compare.numbers import Default, Tolerance
+from grader.compare.numbers import REORDERED, Default, Tolerance
 from grader.errors import RubricError
 from grader.values.kinds import (
     Opaque,
@@ -25,7 +25,6 @@ from grader.values.kinds import (
 )
 from grader.values.show import show
 
-REORDERED = "These are the right values in another order."
 _MAX_REORDER_SEARCH = 200
 _MAX_DENSE_CELLS = 1_000_000
 _DEFAULT_REL = Default(1e-7)
@@ -211,10 +210,16 @@ class close:
         mine, right = (sparse.csr_array(v.reshape(v.shape[0], -1)) for v in both)
         stored = ((mine != 0) + (right != 0)).nonzero()
         found = self._arrays(mine[stored], right[stored]) if len(stored[0]) else None
-        return found and Difference(found.summary, f"among the non-zero cells, {found.detail}")
+        return found and type(found)(found.summary, f"among the non-zero cells, {found.detail}")
 
     def _tables(self, got: Any, expected: Any) -> Difference | None:
-        found = self._labels(got, expected) or self._columns(got, expected)
+        found = self._labels(got, expected)
+        if isinstance(found, Undecided | None):
+            found = (
+                first_difference([found, self._columns(got, expected)])
+                if got.shape == expected.shape
+                else found
+            )
         if found and self._explains and is_frame(got) and got.shape[::-1] == expected.shape:
             if not (self._labels(got.T, expected) or self._columns(got.T, expected)):
                 return Difference("The result is transposed.", found.detail)
@@ -229,6 +234,8 @@ class close:
             if found := exact._sequences(list(mine), list(right)):
                 problem = "in another order" if found.summary == REORDERED else "wrong"
                 labels = f"expected {show(list(right), 300)}, got {show(list(mine), 300)}"
+                if isinstance(found, Undecided):
+                    return type(found)(found.summary, labels)
                 return Difference(f"The {name} labels are {problem}.", labels)
         return None
 
@@ -289,7 +296,8 @@ def _narrowed(array: Any) -> Any:
 def _by_key(mapping: dict[Any, Any]) -> dict[Any, Any]:
     """NaN is found in a dict only as the very same object, and a float only to its last bit."""
     if any(isinstance(key, float) for key in mapping):
-        rounded = {_as_label(key): value for key, value in mapping.items()}
+        largest = max(abs(key) for key in mapping if isinstance(key, float))
+        rounded = {_as_label(key, largest): value for key, value in mapping.items()}
         mapping = rounded if len(rounded) == len(mapping) else mapping
     absent = [key for key in mapping if is_absent(key)]
     if len(absent) == 1:
@@ -298,8 +306,10 @@ def _by_key(mapping: dict[Any, Any]) -> dict[Any, Any]:
     return {renamed.get(id(k), k): v for k, v in mapping.items()} if absent else mapping
 
 
-def _as_label(key: Any) -> Any:
+def _as_label(key: Any, largest: float) -> Any:
     is_fraction = isinstance(key, float) and math.isfinite(key) and not key.is_integer()
+    if is_fraction and abs(key) < 1e-15 * largest < math.inf:
+        return 0.0
     return float(f"{key:.{_LABEL_DIGITS}g}") if is_fraction else key
 
 

@@ -96,9 +96,9 @@ def _work_in(data: bytes, names: list[str]) -> set[str] | None:
 
 
 def _is_outdone(path: str, done: dict[str, set[str] | None], ranks: dict[str, int]) -> bool:
-    """Tell a file with no work, or with only some of the work of another form of the same name."""
+    """Tell a file with no work, or a script with only some of its notebook's work, or the reverse."""
     own = done[path]
-    others = (done[other] for other in ranks if ranks[other] < MENTIONED)
+    others = (done[other] for other in ranks if ranks[other] == OTHER_FORM != ranks[path])
     if own is None:
         return any(others)
     return not own or any(theirs and theirs > own for theirs in others)

@@ -18,7 +18,7 @@ from grader.judging.wording import skip_note
 from grader.judging.work import Work
 from grader.rubric.criteria import Value
 from grader.rubric.items import Item
-from grader.sandbox.protocol import END_OF_PRINT, Outcome
+from grader.sandbox.protocol import END_OF_PRINT, END_OF_STATEMENT, Outcome
 from grader.source.names import ALIKE, is_placeholder, likeness
 from grader.values.call import Call
 from grader.values.codec import Garbled, unpack
@@ -140,9 +140,7 @@ class AnswerJudge:
             variables = {str(name): float(one) for name, one in unpack(self._outcome.value).items()}
         except (Garbled, AttributeError, TypeError, OverflowError, ValueError):
             return ""
-        is_telling = (
-            numbers_in(f"{right:.12g}")[0].digits >= _TELLING_DIGITS if right == right else False
-        )
+        is_telling = any(one.digits >= _TELLING_DIGITS for one in numbers_in(f"{right:.12g}"))
         taken = {one.name for one in self.others}
         scores = {
             name: likeness(name, self.item.name)
@@ -206,7 +204,7 @@ def _is_typed_in(statement: ast.stmt) -> bool:
 
 def _telling_lines(printed: str, values: list[float], rel: float) -> str:
     """Spare the marker a search: keep the lines that may hold one of the values, if there are any."""
-    printed = printed.replace(END_OF_PRINT, "")
+    printed = printed.replace(END_OF_PRINT, "").replace(END_OF_STATEMENT, "")
     lines = [
         clip(line.strip(), 300)
         for line in dict.fromkeys(printed.splitlines())

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.compare.base import Difference, NearMiss, Undecided
+from grader.compare.numbers import NOT_CLOSE_ENOUGH
 from grader.judging import other_versions
 from grader.judging.loading import Loading
 from grader.judging.wording import STOPS, error_text
 from grader.judging.work import Work
 from grader.rubric.items import Answer, Item
-from grader.sandbox.protocol import Event, Outcome, Raised
+from grader.sandbox.protocol import Event, Outcome, Raised, Skipped
 from grader.source.linting import is_newer_syntax
 from grader.source.names import definitions, is_stub
 from grader.values.call import Call
@@ -37,9 +38,9 @@ class Leads:
     """Where else right work was found, in words, by trying it."""
 
     other_name: str = ""
-    is_name_plain: bool = False
-    """Whether that name could be told from the code alone."""
-    other_file: str = ""
+    plainly: str = ""
+    """As much of that as the code alone shows, which hidden cases had no part in."""
+    other_code: str = ""
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Failure:
         """A mistake settles a near miss. It settles other doubts only if it raises them too."""
         found = self.difference
         if isinstance(found, NearMiss):
-            found = Difference("A value is close, but not close enough.", found.detail)
+            found = Difference(NOT_CLOSE_ENOUGH, found.detail)
         is_settled = bool(mistaken and _signs(mistaken)) and _signs(self.outcome) == _signs(
             mistaken
         )
@@ -87,7 +88,7 @@ def _signs(outcome: Outcome | None) -> set[str]:
     if outcome is None:
         return set()
     errors = [outcome.raised, *(event.raised for event in outcome.events)]
-    kinds = {event.kind for event in outcome.events} - {"method"}
+    kinds = {event.kind for event in outcome.events} - {"method", "drew"}
     return {*kinds, *(error.message for error in errors if error)}
 
 
@@ -104,8 +105,8 @@ def _other_name(failure: Failure) -> str:
     return failure.leads.other_name
 
 
-def _other_file(failure: Failure) -> str:
-    return failure.leads.other_file
+def _other_code(failure: Failure) -> str:
+    return failure.leads.other_code
 
 
 def _newer_python(failure: Failure) -> str:
@@ -130,18 +131,16 @@ def _other_version(failure: Failure) -> str:
     if ignored := failure.told_of("ignored"):
         return f"{said} It makes {ignored}, which pandas 3 ignores."
     for error, was_caught in failure.errors():
-        own = {name for file in work.programs for name in _own_names(work, file)}
-        if other_versions.sign_in(error, own, was_caught=was_caught):
+        if other_versions.sign_in(error, failure.loading.own_names, was_caught=was_caught):
             return f"{said} {_located(work, error)}"
-    changed = failure.loading.silent_change
-    return changed and f"{said} This changed in pandas 3: {changed}"
-
-
-def _own_names(work: Work, file: str) -> set[str]:
-    return {
-        file.partition(".")[0].partition("/")[0],
-        *re.findall(r"\b(?:def|class) +(\w+)", work.programs[file].text),
+    kinds = {
+        kind for error, was_caught in failure.errors() if not was_caught for kind in error.kinds
     }
+    for change, line in failure.loading.changed_idioms:
+        if change.error in kinds if change.error else not kinds:
+            return f"{said} {change.what}: {line}"
+    is_text_of_numpy = other_versions.shows_numpy_types(failure.outcome, failure.item.prints)
+    return f"{said} numpy 2 writes a number with its type." if is_text_of_numpy else ""
 
 
 def _refused(failure: Failure) -> str:
@@ -198,8 +197,12 @@ def _skipped_statement(failure: Failure) -> str:
         ]
     else:
         own = definitions(work.programs[item.file]).get(work.real_name(item))
-        places = [(skip.file, skip.line) for skip in loading.skipped]
-        places = [one for one in places if not own or one != (item.file, own.lineno)]
+        lines = range(own.lineno, (own.end_lineno or 0) + 1) if own else range(0)
+        places = [
+            (one.file, one.line)
+            for one in loading.skipped
+            if not _is_own_fault(one, work, item.file, lines)
+        ]
         places += [
             (file, broken.line)
             for file, broken in loading.broken
@@ -210,6 +213,14 @@ def _skipped_statement(failure: Failure) -> str:
         if places
         else ""
     )
+
+
+def _is_own_fault(skip: Skipped, work: Work, file: str, lines: range) -> bool:
+    """Tell the failure of the function's own definition, or of a demo or test of it."""
+    frames = work.own_frames(skip.raised.frames) if skip.raised else []
+    places = [(skip.file, skip.line), *((frame.file, frame.line) for frame in frames)]
+    is_a_test = bool(skip.raised and "AssertionError" in skip.raised.kinds)
+    return is_a_test or any(own == file and line in lines for own, line in places)
 
 
 def _other_parameters(failure: Failure) -> str:
@@ -253,7 +264,7 @@ def _located(work: Work, error: Raised) -> str:
 
 DOUBTS = (
     Doubt("Another name", "It may be written under another name.", _other_name),
-    Doubt("Another file", "Another of the files may be the one that is meant.", _other_file),
+    Doubt("Other code", "Another file or version of it may be the one that is meant.", _other_code),
     Doubt("Newer syntax", "It needs a newer Python.", _newer_python),
     Doubt("A missing package", "It needs a package that is not installed here.", _missing_package),
     Doubt("Another version", "It may be written for another version of a library.", _other_version),
@@ -268,7 +279,18 @@ DOUBTS = (
 )
 
 
-_OF_ANY_WORK = {_other_name, _other_file, _cut_output, _unclear_result}
+ANSWERED_BY_HELP = {
+    doubt.name
+    for doubt in DOUBTS
+    if doubt.cause in {_missing_package, _own_machine, _skipped_statement}
+}
+OF_THE_CODE_ITSELF = {
+    doubt.name
+    for doubt in DOUBTS
+    if doubt.cause in {_newer_python, _missing_package, _other_version, _unclear_result}
+}
+"""The rules that calling a function on another's arguments would not set off."""
+_OF_ANY_WORK = {_other_name, _other_code, _cut_output, _unclear_result}
 """The rules that a known mistake does not answer."""
 
 

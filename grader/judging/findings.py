@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.sandbox.protocol import Event, Outcome, Skipped
+from grader.sandbox.protocol import Event, Outcome, Raised, Skipped
 
 State = Literal["pass", "fail", "person", "error"]
 
@@ -33,6 +33,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     """How much of a failed criterion is earned all the same."""
     told: str = ""
     """What the student reads in place of a reason that hidden data had a part in."""
+    doubt: str = ""
+    """The name of the rule that sent it to a person."""
 
 
 PASS = Verdict("pass")
@@ -51,6 +53,10 @@ class Help(Struct, frozen=True, omit_defaults=True):
     """The lines after which their cells stop."""
     only_for: tuple[str, ...] = ()
     """Only what these names need runs."""
+    as_written: bool = False
+    """Nothing runs that would change what they had when they were defined."""
+    reseeds: bool = False
+    """Each call is seeded, although the file has a seed of its own."""
 
 
 class Finding(Struct, omit_defaults=True):
@@ -73,6 +79,30 @@ class Ran(Struct):
     skipped: list[Skipped]
     events: list[Event]
     load_seconds: float
+
+    @property
+    def all_events(self) -> list[Event]:
+        return [*self.events, *(event for one in self.outcomes if one for event in one.events)]
+
+    @property
+    def errors(self) -> list[Raised]:
+        """Every exception, whether at the top level or in a call, and whether caught or not."""
+        sources: list[Skipped | Outcome | Event | None] = [
+            *self.skipped,
+            *self.outcomes,
+            *self.all_events,
+        ]
+        return [one.raised for one in sources if one and one.raised]
+
+    def publicly(self) -> "Ran":
+        """Return what happened before anything hidden was seen."""
+        return Ran(
+            [one for one in self.outcomes if one and not one.hidden],
+            self.is_isolated,
+            [one for one in self.skipped if not one.hidden],
+            [one for one in self.events if not one.hidden],
+            self.load_seconds,
+        )
 
     @property
     def stalls(self) -> list[Skipped]:

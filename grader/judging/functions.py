@@ -8,7 +8,7 @@ from msgspec import msgpack, structs
 
 from grader.cases.plan import TIMED_REPEATS, Planned
 from grader.compare import forms
-from grader.compare.base import Comparison, Difference, Undecided, apply
+from grader.compare.base import Comparison, Difference, Undecided
 from grader.compare.values import OtherZone
 from grader.files import digest
 from grader.judging.cases import answer_of, differ, evidence, expected_of, is_same
@@ -27,36 +27,6 @@ from grader.values.show import clip
 _MUCH_LARGER, _LARGE_BYTES, _SLOW_SHARE = 4, 2000, 0.1
 _NOISE_SECONDS = 0.002
 _AS_GOOD_AS_THE_REFERENCE = 3
-
-
-def reshaped_argument(planned: Planned, reference: list[Outcome]) -> int | None:
-    """Return the argument that the comparison takes for the answer in every case, if there is one.
-
-    The question is then to change its form alone, such as its time zone, its dtypes or its order.
-    """
-    item = planned.item
-    if item.probe or item.prints or planned.kind != "call":
-        return None
-    places: set[int] | None = None
-    changed = set()
-    for case, outcome in enumerate(reference):
-        call = planned.call(case)
-        if call.error or outcome.kind != "returned":
-            continue
-        expected, given = expected_of(item, call, outcome), [*call.args, *call.kwargs.values()]
-        places = set(range(len(given))) & (set(range(len(given))) if places is None else places)
-        for place in list(places):
-            try:
-                found = apply(item.compare, given[place], expected, call)
-            except Exception:  # A comparison need not be ready for an argument.
-                found = Difference("")
-            if not isinstance(found, OtherZone | None):
-                places.remove(place)
-            elif forms.changes(forms.form_of(given[place]), forms.form_of(expected)):
-                changed.add(place)
-        if not places:
-            return None
-    return min(changed & (places or set()), default=None)
 
 
 class FunctionJudge:
@@ -87,9 +57,10 @@ class FunctionJudge:
         if key not in self._differences:
             call = self.planned.call(case)
             found = differ(self.item, comparison, call, outcome, reference)
-            is_of_form = self._reshaped is not None and outcome.kind == "returned"
+            arguments = dict(enumerate([*call.args, *call.kwargs.values()]))
+            is_of_form = self._reshaped in arguments and outcome.kind == "returned"
             if is_of_form and isinstance(found, OtherZone | None):
-                given = [*call.args, *call.kwargs.values()][self._reshaped or 0]
+                given = arguments[self._reshaped or 0]
                 right = expected_of(self.item, call, reference)
                 found = forms.form_difference(answer_of(self.item, outcome), right, given) or found
             self._differences[key] = found

@@ -3,49 +3,80 @@
 Help is only tried after a failure, so it never changes the result of code that works.
 """
 
+import ast
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from grader.judging.findings import Help, Ran
 from grader.judging.work import Work
 from grader.rubric.items import Answer, Item
-from grader.sandbox.protocol import Event, Outcome, Skipped
 from grader.source import ordering
+from grader.source.names import written_names
+from grader.source.steps import Step
 
-Helper = Callable[[Work, Item, Ran], Help | None]
 _OF_A_NOTEBOOK = {"display", "get_ipython"}
 
 
 def with_all_that_is_there(work: Work, item: Item, ran: Ran) -> Help | None:
     """Stand in for their machine, and run code that they ran but we did not, or not in time."""
-    outcomes = list(filter(None, ran.outcomes))
-    events = [*ran.events, *(event for outcome in outcomes for event in outcome.events)]
-    sources: list[Skipped | Outcome | Event] = [*ran.skipped, *outcomes, *events]
-    errors = [one.raised for one in sources if one.raised]
+    errors = ran.errors
     unknown = {one.name for one in errors if "NameError" in one.kinds}
     is_forgiving = (
-        any(event.kind == "misplaced" for event in events)
+        any(event.kind == "misplaced" for event in ran.all_events)
         or bool(unknown & _OF_A_NOTEBOOK)
         or any("ImportError" in one.kinds and work.has_module(one.name) for one in errors)
     )
-    woken = work.helped(Help(wakes=True))
-    wakes = any(
-        one.text != woken.programs[file].text
-        for file, one in work.programs.items()
-        if file in woken.programs
-    )
+    woken = work.helped(Help(wakes=True)) if work.programs[item.file].is_notebook else work
+    wakes = woken is not work and _adds_to(work, woken, item)
     whole = woken if wakes else work
-    flow = whole.flow(item.file)
-    needed = flow.needs(whole.names_for(item), flow.steps)
-    as_main = not whole.is_main(item.file) and any(
-        step.is_guarded or "__name__" in step.now.reads | step.later.reads for step in needed
+    program, flow = whole.programs[item.file], whole.flow(item.file)
+    is_main_needed = not whole.is_main(item.file) and any(
+        map(_depends_on_main, flow.needs(whole.names_for(item), flow.steps))
     )
     is_early = wakes or bool(unknown & flow.binders.keys())
-    program = whole.programs[item.file]
     reorders = is_early and ordering.definitions_first(program, flow, flow.steps) != flow.steps
-    help = Help(is_forgiving, wakes, as_main, reorders)
+    help = Help(is_forgiving, wakes, is_main_needed, reorders)
     return help if help != Help() else None
+
+
+def _adds_to(live: Work, woken: Work, item: Item) -> bool:
+    """Tell whether the woken code bears on the item, without replacing a function that is there."""
+    file, names = item.file, live.names_for(item)
+    if live.programs[file].text == woken.programs[file].text:
+        return False
+    before, after = (
+        [ast.dump(step.node) for step in one.flow(file).needs(names, one.order(file))]
+        for one in (live, woken)
+    )
+    if not set(names) <= written_names(live.programs[file]):
+        return before != after or isinstance(item, Answer)
+    is_replaced = any(
+        len(woken.flow(file).binders.get(name, ())) > len(live.flow(file).binders.get(name, ()))
+        for name in names
+    )
+    return before != after and (isinstance(item, Answer) or not is_replaced)
+
+
+def _depends_on_main(step: Step) -> bool:
+    return step.is_guarded or "__name__" in step.now.reads | step.later.reads
+
+
+def as_a_script(work: Work, item: Item, ran: Ran) -> Help | None:
+    """Code under the main guard may set a function up in ways that reading it does not show."""
+    is_worth_it = not work.is_main(item.file) and any(
+        _depends_on_main(step) and (step.binds or step.now.changes or step.now.acts_on)
+        for step in work.flow(item.file).steps
+    )
+    is_written = any(outcome and outcome.kind != "missing" for outcome in ran.outcomes)
+    return replace(work.help, as_main=True) if is_worth_it and is_written else None
+
+
+def with_our_seed(work: Work, item: Item, ran: Ran) -> Help | None:
+    """A seed that was set for a demo must not keep a function from drawing as the reference does."""
+    has_drawn = any(event.kind == "drew" for event in ran.all_events)
+    return replace(work.help, reseeds=True) if has_drawn else None
 
 
 def stopping_at_errors(work: Work, item: Item, ran: Ran) -> Help | None:
@@ -68,21 +99,53 @@ def stopping_at_errors(work: Work, item: Item, ran: Ran) -> Help | None:
 
 
 def without_scratch_code(work: Work, item: Item, ran: Ran) -> Help | None:
-    """Leave out what the function or answer does not need, in case that spoils it."""
-    flow, names = work.flow(item.file), work.names_for(item)
-    order = work.order(item.file)
-    kept = set(ordering.only_for(work.programs[item.file], flow, order, names))
-    if not any(step.binds & set(names) for step in kept):
+    """Leave out what may spoil it. A notebook's function counts as it was when its cell was run."""
+    is_notebook = work.programs[item.file].is_notebook
+    return _leaving_out(work, item, ran, as_written=is_notebook)
+
+
+def as_it_was_written(work: Work, item: Item, ran: Ran) -> Help | None:
+    """The same for a script, whose later lines did run at home. So this only raises a doubt."""
+    if work.programs[item.file].is_notebook or isinstance(item, Answer):
         return None
-    # An answer is computed where it stands, so only what comes before can spoil it.
+    help, milder = (_leaving_out(work, item, ran, as_written=one) for one in (True, False))
+    if help is None or milder is None:
+        return help
+    orders = (len(work.helped(one).order(item.file)) for one in (help, milder))
+    return help if len(set(orders)) > 1 else None
+
+
+def _leaving_out(work: Work, item: Item, ran: Ran, *, as_written: bool) -> Help | None:
+    flow, names, order = work.flow(item.file), work.names_for(item), work.order(item.file)
+    kept = set(ordering.only_for(work.programs[item.file], flow, order, names, as_written))
+    setters = [n for n, step in enumerate(order) if step in kept and step.binds & set(names)]
+    if not setters:
+        return None
     if isinstance(item, Answer):
-        order = order[
-            : max(n for n, step in enumerate(order) if step in kept and step.binds & set(names))
-        ]
-        matters = any(flow.spoils(step) for step in order)
+        # An answer is computed where it stands, so only what comes before can spoil it.
+        matters = any(step not in kept for step in order[: setters[-1]])
     else:
-        matters = any(ordering.may_matter(step, flow, names) for step in order if step not in kept)
-    return replace(work.help, only_for=tuple(names)) if matters else None
+        dropped = [step for step in order if step not in kept]
+        # What a function's name stands for in the end is the student's answer, if it can be called.
+        is_callable = any(outcome and outcome.kind != "missing" for outcome in ran.outcomes)
+        if is_callable and any(item.name in one.binds and not one.is_definition for one in dropped):
+            return None
+        matters = any(ordering.may_matter(step, flow, names) for step in dropped)
+    return replace(work.help, only_for=tuple(names), as_written=as_written) if matters else None
 
 
-HELPERS: tuple[Helper, ...] = (with_all_that_is_there, stopping_at_errors, without_scratch_code)
+@dataclass(frozen=True)
+class Helper:
+    suggest: Callable[[Work, Item, Ran], Help | None]
+    is_nearer_home: bool = False
+    """Whether its run says more of the work than the plain one, even if no more is right."""
+    leaves_out: bool = False
+
+
+HELPERS = (
+    Helper(with_all_that_is_there, is_nearer_home=True),
+    Helper(as_a_script),
+    Helper(with_our_seed),
+    Helper(stopping_at_errors, leaves_out=True),
+    Helper(without_scratch_code, leaves_out=True),
+)

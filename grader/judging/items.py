@@ -1,15 +1,18 @@
 """The finding on one item, from its code and from what one run of it did."""
 
+from functools import cache
+
 from grader.cases.plan import Plan, Planned
 from grader.errors import GraderError
 from grader.files import digest
 from grader.judging.answers import AnswerJudge, holds_answer, number_of
 from grader.judging.doubts import Leads
 from grader.judging.findings import PASS, Evidence, Finding, Ran, Verdict
-from grader.judging.functions import FunctionJudge, reshaped_argument
+from grader.judging.functions import FunctionJudge
 from grader.judging.key import Key
 from grader.judging.offers import Question
 from grader.judging.reading_code import judge_style, judge_usage
+from grader.judging.reshaping import reshaped_argument
 from grader.judging.wording import loading_notes
 from grader.judging.work import Work
 from grader.rubric.criteria import Criterion, Style, Usage
@@ -21,7 +24,7 @@ _BY_PERSON = Verdict("person", "A person marks this.")
 class Judge:
     def __init__(self, plan: Plan, key: Key) -> None:
         self.plan, self.key = plan, key
-        self._reshaped: dict[Planned, int | None] = {}
+        self._reshaped = cache(self._reshaped_argument)
 
     def finding(self, planned: Planned, work: Work, ran: Ran | None, leads: Leads) -> Finding:
         item = planned.item
@@ -61,9 +64,7 @@ class Judge:
         self, planned: Planned, work: Work, ran: Ran, leads: Leads, read: list[Verdict | None]
     ) -> Finding:
         expected = self.key.expected(planned)
-        if planned not in self._reshaped:
-            self._reshaped[planned] = reshaped_argument(planned, expected.readings[0])
-        judge = FunctionJudge(planned, work, ran, expected, leads, self._reshaped[planned])
+        judge = FunctionJudge(planned, work, ran, expected, leads, self._reshaped(planned))
         tested = [number for number, verdict in enumerate(read) if verdict is None]
         readings = range(len(expected.readings))
 
@@ -89,6 +90,17 @@ class Judge:
         best = max(readings, key=lambda r: sum(v.state == "pass" for v in finding.readings[r]))
         finding.behaviour = judge.behaviour(best)
         return finding
+
+    def _reshaped_argument(self, planned: Planned) -> int | None:
+        same = [
+            one
+            for one in self.plan.planned
+            if (one.item.file, one.item.name) == (planned.item.file, planned.item.name)
+            if one.kind == "call" and one.cases and not (one.item.probe or one.item.prints)
+        ]
+        if planned not in same:
+            return None
+        return reshaped_argument({one: self.key.expected(one).readings[0] for one in same})
 
     def _mistake(
         self, planned: Planned, judge: FunctionJudge, tested: list[int], reading: int

@@ -13,7 +13,7 @@ from grader.errors import RubricError
 from grader.judging.answers import number_of
 from grader.judging.cases import differ, is_same
 from grader.judging.findings import Expected, Help, Ran
-from grader.judging.helping import HELPERS, without_scratch_code
+from grader.judging.helping import HELPERS, with_our_seed
 from grader.judging.reference import DoesNotApply, Reference
 from grader.judging.running import Outcomes, task_for
 from grader.judging.wording import STOPS, error_text
@@ -149,8 +149,8 @@ class LiveKey:
         except RubricError:
             for helper in HELPERS:
                 # Leaving code out must not hide from the author that it fails.
-                is_hiding = helper is without_scratch_code and ran.skipped
-                if not is_hiding and (help := helper(work, planned.item, ran)):
+                is_hiding = helper.leaves_out and ran.skipped
+                if not is_hiding and (help := helper.suggest(work, planned.item, ran)):
                     work, self._helps[planned] = work.helped(help), help
                     ran = self.run(work, [planned])[planned]
                     with suppress(RubricError):
@@ -162,12 +162,7 @@ class LiveKey:
     ) -> list[list[Outcome]]:
         """A seed at the reference's top level is its own affair, which students need not share."""
         work, item = self.variant(planned, []), planned.item
-        is_seeded = any(
-            "seed" in step.attributes | step.now.reads
-            for step in work.order(item.file)
-            if not step.is_definition
-        )
-        if planned.kind == "call" and is_seeded and (help := without_scratch_code(work, item, ran)):
+        if help := with_our_seed(work, item, ran):
             with suppress(RubricError):
                 work = work.helped(help)
                 own = self._checked(planned, work, self.run(work, [planned])[planned], "")

@@ -1,9 +1,10 @@
 """What happened, while a file loaded, to the statements that one function or answer rests on."""
 
+import re
 from functools import cached_property
 
 from grader.judging.findings import Ran
-from grader.judging.other_versions import silent_change
+from grader.judging.other_versions import Change, changes_in
 from grader.judging.work import Work
 from grader.rubric.items import Answer, Item
 from grader.sandbox.protocol import Event, Skipped
@@ -43,7 +44,7 @@ class Loading:
         found = work.needed_for(
             file, set().union(*(one.now.reads for one in working)), self._skipped
         )
-        return found | {file: [*{*found[file], *working}]}
+        return found | {file: list(dict.fromkeys([*found[file], *working]))}
 
     def _calls_own(self, step: Step) -> bool:
         binders = self._work.flow(self._item.file).binders
@@ -57,13 +58,20 @@ class Loading:
         return set(self._work.names_for(self._item)).union(*mentioned)
 
     @cached_property
-    def silent_change(self) -> str:
-        """Quote a needed line that does something else in another version of pandas."""
-        for file, program in self._work.programs.items():
-            is_possible = "inplace" in program.text or "dtype" in program.text
-            if is_possible and (node := silent_change(self.steps.get(file, ()))):
-                return self._work.quote(file, node.lineno)
-        return ""
+    def changed_idioms(self) -> list[tuple[Change, str]]:
+        """The needed code that does something else in other versions, each with its line."""
+        return [
+            (change, self._work.quote(file, line))
+            for file, steps in self.steps.items()
+            for change, line in changes_in(steps, self._work.programs[file].text)
+        ]
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """The student's modules, functions, classes and methods."""
+        programs = self._work.programs
+        defined = (re.findall(r"\b(?:def|class) +(\w+)", one.text) for one in programs.values())
+        return {re.split("[./]", file)[0] for file in programs}.union(*defined)
 
     @cached_property
     def undefined(self) -> set[str]:
@@ -72,6 +80,18 @@ class Loading:
         steps = self.steps[file] if work.programs[file].is_notebook else []
         read = set().union(*(step.now.reads | step.later.reads for step in steps))
         return read - work.flow(file).binders.keys()
+
+    def _touches_the_data(self, event: Event) -> bool:
+        """An ignored assignment shows that a statement meant to change a table, by whatever name."""
+        flow, needed = self._work.flow(event.file), self.steps.get(event.file, [])
+        is_too_late = isinstance(self._item, Answer) and all(
+            one.line < event.line for one in needed
+        )
+        data = self.names - flow.code_names
+        steps = (step for step in flow.steps if step.holds(event.line))
+        return not is_too_late and any(
+            step.now.reads & data & flow.binders.keys() for step in steps
+        )
 
     def _is_needed(self, file: str, line: int) -> bool:
         return any(step.holds(line) for step in self.steps.get(file, ()))
@@ -86,6 +106,7 @@ class Loading:
             one
             for one in self._events
             if self._is_needed(one.file, one.line)
+            or (one.kind == "ignored" and self._touches_the_data(one))
             or (one.detail == "a locale" and self.names & _OF_A_LOCALE)
         ]
 
@@ -106,8 +127,6 @@ class Loading:
             classes = (one for one in self.steps[file] if one.line < broken.line)
             return not broken.names and any(one.is_definition for one in classes)
         flow = self._work.flow(file)
-        data = self.names & (
-            flow.binders.keys() - flow.code_names | self.names - flow.binders.keys()
-        )
-        words = "".join(c if c.isalnum() or c == "_" else " " for c in broken.code).split()
+        data = self.names - flow.code_names
+        words = re.findall(r"\w+", broken.code)
         return words[:1] != ["print"] and not data.isdisjoint(words)

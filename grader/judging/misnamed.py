@@ -1,18 +1,18 @@
 """Finding a mandated function under another name, by trying the student's other functions."""
 
 import ast
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from msgspec import structs
 
 from grader.cases.plan import Planned
 from grader.compare.base import Undecided
+from grader.judging.attempts import Attempter
 from grader.judging.cases import differ
-from grader.judging.findings import Finding
-from grader.judging.key import Key
-from grader.judging.running import Outcomes, task_for
+from grader.judging.doubts import OF_THE_CODE_ITSELF, Leads
+from grader.judging.findings import Verdict
+from grader.judging.running import task_for
 from grader.judging.work import Work
 from grader.sandbox.protocol import Outcome
 from grader.source.names import ALIKE, is_placeholder, is_stub, likeness
@@ -24,7 +24,6 @@ from grader.values.show import clip
 _MAX_SCREENED = 12
 _MAX_TRIED = 3
 _SCREENING_CASES = 3
-_WORTH = {"pass": 1.0, "person": 0.49}
 
 
 class Names:
@@ -106,29 +105,19 @@ def _is_surely_wrong(planned: Planned, case: int, outcome: Outcome, reference: O
 
 
 class Trials:
-    def __init__(
-        self,
-        work: Work,
-        key: Key,
-        outcomes: Outcomes,
-        examine: Callable[[Work, list[Planned]], list[Finding]],
-    ) -> None:
-        self._work, self._key, self._outcomes, self._examine = work, key, outcomes, examine
-        self._names: dict[str, Names] = {}
-        self._leads: dict[tuple[str, str], tuple[str, bool]] = {}
+    def __init__(self, work: Work, attempter: Attempter) -> None:
+        self._work, self._attempter, self._key = work, attempter, attempter.key
+        self._names = cache(partial(Names, work))
+        self.lead = cache(self._lead)
 
-    def lead(self, file: str, name: str) -> tuple[str, bool]:
-        """Say what may be meant for a function, and whether the code alone shows that."""
-        if (file, name) not in self._leads:
-            names = self._names.setdefault(file, Names(self._work, file))
-            self._leads[file, name] = (
-                self._lead(names, file, name) if names.is_lacking(name) else ("", False)
-            )
-        return self._leads[file, name]
-
-    def _lead(self, names: Names, file: str, name: str) -> tuple[str, bool]:
+    def _lead(self, file: str, name: str) -> Leads | None:
+        """Say what may be meant for a function that is absent or a stub."""
+        names = self._names(file)
+        if not names.is_lacking(name):
+            return None
         if names.is_hidden(name):
-            return f"{name} is written, but not where it can be imported.", True
+            said = f"{name} is written, but not where it can be imported."
+            return Leads(said, said)
         items = [
             one
             for one in self._work.plan.planned
@@ -146,11 +135,13 @@ class Trials:
             if most < 1 and (share := self._share_met(items, name, other)) > most:
                 best, most = other, share
         if best and (most >= 0.5 or names.is_unused(best, name)):
-            passes = "It passes every case." if most == 1 else "It passes some cases."
-            return f"{name} is missing. Is it {clip(best, 100)}? {passes}", best == candidates[0]
-        others = alike or [one for one in untried if names.is_unused(one, name)]
-        listed = clip(" or ".join(others[:3]), 200)
-        return listed and f"{name} is missing. Is it {listed}?", bool(alike) or len(candidates) == 1
+            asked = f"{name} is missing. Is it {clip(best, 100)}?"
+            passes = "It passes every case." if most == 1 else "It may be right in part or whole."
+            return Leads(f"{asked} {passes}", asked * (best == candidates[0]))
+        if others := alike or [one for one in untried if names.is_unused(one, name)]:
+            asked = f"{name} is missing. Is it {clip(' or '.join(others[:3]), 200)}?"
+            return Leads(asked, asked * (bool(alike) or len(candidates) == 1))
+        return None
 
     def _screened(self, items: list[Planned], candidates: list[str]) -> tuple[list[str], list[str]]:
         """Call each on a few cases. Return those that get one right, and those that never answer."""
@@ -165,7 +156,7 @@ class Trials:
         task = task_for(planned, expected.seconds, expected.reply_bytes)
         few = [structs.replace(planned.cases[case], groups=frozenset()) for case in cases]
         tasks = [structs.replace(task, name=other, cases=few) for other in chosen]
-        report = self._outcomes.runner.run(self._work.job(self._key.setting, tasks))
+        report = self._attempter.outcomes.runner.run(self._work.job(self._key.setting, tasks))
         hopeful, untried = [], candidates[_MAX_SCREENED:]
         for other, outcomes in zip(chosen, report.outcomes, strict=True):
             answered = [
@@ -184,14 +175,17 @@ class Trials:
         return hopeful, untried
 
     def _share_met(self, items: list[Planned], name: str, other: str) -> float:
-        """Mark the work with one function in another's place. A doubt counts for little."""
+        """Mark the work with one function in another's place."""
         work = self._work
         renamed = replace(work.submission, aliases=work.submission.aliases | {name: other})
         scores = []
-        for planned, finding in zip(
-            items, self._examine(Work(renamed, work.plan), items), strict=True
-        ):
-            tested = [number for number, cases in enumerate(planned.by_criterion) if cases]
-            readings = ([_WORTH.get(own[n].state, 0) for n in tested] for own in finding.readings)
-            scores += max(readings, key=sum)
+        for attempt in self._attempter.best(Work(renamed, work.plan), items):
+            tested = [number for number, cases in enumerate(attempt.planned.by_criterion) if cases]
+            scores += max(
+                ([_worth(own[n]) for n in tested] for own in attempt.finding.readings), key=sum
+            )
         return sum(scores) / len(scores) if scores else 0
+
+
+def _worth(verdict: Verdict) -> float:
+    return 1 if verdict.state == "pass" else 0.5 * (verdict.doubt in OF_THE_CODE_ITSELF)

@@ -97,19 +97,26 @@ def _mislabelled(
     def is_for(label: frozenset[str], meant: Question, rival: Question) -> bool:
         return bool(label & meant.words - rival.words) and not label & rival.words - meant.words
 
-    for other in others:
-        is_given_away = all(is_for(one.label, other, question) for one in found)
+    labelled = [one for one in found if one.label]
+    for other in others if labelled else ():
+        if not all(is_for(one.label, other, question) for one in labelled):
+            continue
         theirs = [one for one in shown if any(one.agrees(value, rel) for value in other.values)]
-        is_swapped = any(is_for(one.label, question, other) for one in theirs if one not in found)
-        if is_given_away and is_swapped:
+        swapped = [one for one in theirs if is_for(one.label, question, other) and one not in found]
+        # Only the answers' own names are proof, since a label may also say what a value is not.
+        is_plain = all(other.is_named_by(one.label) for one in labelled)
+        if is_plain and any(question.is_named_by(one.label) for one in swapped):
             return Difference(f"The values of {question.name} and {other.name} are swapped.")
-        if is_given_away and all(one.label & other.names for one in found):
-            return Undecided(f"The right value is shown, but as that of {other.name}.")
-    claims = [one for one in shown if one.company == "alone" and question.is_named_by(one.label)]
-    rivalled = (one for one in claims if not any(other.is_named_by(one.label) for other in others))
-    if any(one.slack < 0.5 for one in rivalled) and not any(
-        one.label & question.words for one in found
-    ):
+        if swapped or (labelled == found and all(one.label & other.names for one in found)):
+            return Undecided(f"The right value is shown, but perhaps as that of {other.name}.")
+    own = words_of(question.name.replace("_", " ")) | question.words
+    is_claimed = any(
+        one.company == "alone" and one.slack < 0.5 and not one.may_be_rounded(found[0].value, rel)
+        for one in shown
+        if question.is_named_by(one.label) and one.label <= own
+        if not any(other.is_named_by(one.label) for other in others)
+    )
+    if is_claimed and not any(question.is_named_by(one.label) for one in found):
         return Undecided(f"The right value is shown, but another is labelled as {question.name}.")
     return None
 

@@ -1,6 +1,7 @@
 """Verdicts that come of reading a student's code: bans, requirements and style."""
 
 import ast
+from collections import defaultdict
 from decimal import Decimal
 
 from grader.judging.doubts import Leads
@@ -21,45 +22,46 @@ _MAX_REMARKS = 12
 def judge_usage(check: Usage, item: Item, work: Work, ran: Ran | None, leads: Leads) -> Verdict:
     reached = uses_of(work.programs, item.file, work.real_name(item), check.names)
     reached = [use for use in reached if not is_within(use.name, check.allowed)]
-    hits = {use: _is_hit(use, check, work, ran) for use in reached}
-    found = [use for use in reached if hits[use]]
-    unsure = [use for use in reached if hits[use] is None]
+    hits = _hits(reached, check, ran)
     if not check.is_banned:
-        if found:
+        if any(hits.values()):
             return PASS
-        state: State = "person" if unsure or leads.other_name else "fail"
+        state: State = "person" if None in hits.values() or leads.other_name else "fail"
         said = "It is not clear whether it uses" if state == "person" else "It does not use"
         return Verdict(state, f"{said} {' or '.join(check.names)}.")
-    if not found and not unsure:
+    if all(hit is False for hit in hits.values()):
         return PASS
-    used = clip(", ".join(dict.fromkeys(use.name for use in found or unsure)), 200)
-    remarks = list(dict.fromkeys(work.quote(use.file, use.line) for use in found or unsure))
-    if found:
-        return Verdict("fail", f"It uses {used}.", remarks=remarks[:_MAX_REMARKS])
-    said = f"It uses {used} of an object whose type no case shows."
-    return Verdict("person", said, remarks=remarks[:_MAX_REMARKS])
+    # Which lines a hidden case reaches must not show, so failing a public one, all are listed.
+    publicly = _hits(reached, check, ran and ran.publicly())
+    shown = [use for use, hit in publicly.items() if hit] or list(hits)
+    used = clip(", ".join(dict.fromkeys(use.name for use in shown)), 200)
+    remarks = list(dict.fromkeys(work.quote(use.file, use.line) for use in shown))[:_MAX_REMARKS]
+    if any(hits.values()):
+        return Verdict("fail", f"It uses {used}.", remarks=remarks)
+    return Verdict(
+        "person", f"It uses {used} of an object whose type no case shows.", remarks=remarks
+    )
 
 
-def _is_hit(use: Use, check: Usage, work: Work, ran: Ran | None) -> bool | None:
-    """Tell whether this is one of the names. None if it is a method of an object of unknown type."""
-    name = use.name.rpartition(".")[2]
-    owners = [owner for owner, method in check.methods if method == name]
-    if not use.name.startswith("."):
-        return is_within(use.name, check.names) or ("" in owners and name in check.names)
-    if "" in owners:
-        return not any(f"def {name}(" in program.text for program in work.programs.values()) or None
-    if not owners or not ran:
-        return None if owners else False
-    events = [*ran.events, *(event for one in ran.outcomes if one for event in one.events)]
-    place = f" {name} {use.line} {use.file}"
-    seen = [
-        one.detail.removesuffix(place)
-        for one in events
-        if one.kind == "method" and one.detail.endswith(place)
-    ]
-    kinds = [kind for own in seen for kind in own.split(",")]
-    is_hit = any(kind == owner or kind.endswith(owner) for kind in kinds for owner in owners)
-    return is_hit if seen else None
+def _hits(reached: list[Use], check: Usage, ran: Ran | None) -> dict[Use, bool | None]:
+    """For each use that could be one of the names, tell whether it is. None if no case shows that."""
+    types: dict[str, set[str]] = defaultdict(set)
+    for event in ran.all_events if ran else ():
+        if event.kind == "method":
+            place, _, names = event.detail.partition("\n")
+            types[place].update(names.split())
+    hits: dict[Use, bool | None] = {}
+    for use in reached:
+        name = use.name.rpartition(".")[2]
+        owners = tuple(owner for owner, method in check.methods if method == name)
+        if not use.name.startswith("."):
+            if is_within(use.name, check.names) or ("" in owners and name in check.names):
+                hits[use] = True
+        elif owners and (place := f"{name} {use.line} {use.file}") in types:
+            hits[use] = any(kind.endswith(owners) for kind in types[place])
+        elif owners:
+            hits[use] = False if use.may_be_a_module else None
+    return hits
 
 
 def judge_style(check: Style, item: Item, work: Work, leads: Leads) -> Verdict:
@@ -69,7 +71,7 @@ def judge_style(check: Style, item: Item, work: Work, leads: Leads) -> Verdict:
     real = [work.aliases(item.file).get(name, name) for name in mandated]
     idle = [n for n in real if n not in bound or (n in defined and names.is_stub(defined[n]))]
     if leads.other_name:
-        return Verdict("person", f"It is not clear whether {leads.other_name} was attempted.")
+        return Verdict("person", leads.other_name)
     if any(set(one.names) & set(real) and is_newer_syntax(one.code) for one in program.broken):
         return Verdict("person", "Some of the work needs a newer Python.")
     if elsewhere := _homes_of(set(real) - defined.keys(), item.file, work):

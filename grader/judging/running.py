@@ -62,7 +62,7 @@ class Outcomes:
         stalls = list(stalls)
         for group in groups.values():
             job = work.job(setting, [tasks[planned] for planned in group], stalls)
-            how = msgpack.encode([limits, job.scripts, job.is_forgiving, job.methods])
+            how = msgpack.encode([limits, job.scripts, job.is_forgiving, job.methods, job.reseeds])
             common = digest(self.environment_key, work.submission.key, how)
             keys = {
                 p: digest("ran", common, p.key, repr((tasks[p].seconds, tasks[p].reply_bytes)))

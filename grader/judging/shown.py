@@ -8,18 +8,26 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
-from grader.sandbox.protocol import END_OF_PRINT
+from grader.sandbox.protocol import END_OF_PRINT, END_OF_STATEMENT
 
 _NUMBER = re.compile(
-    r"(?<![\w.])[-\u2212]?(?:\d{1,30}\.?\d{0,60}|\.\d{1,60})(?:[eE][-+]?\d{1,3})?(?!\w|\.\d)"
+    r"""(?<![\w.])[-\u2212]?(?:
+        \d{1,3}(?:,\d{3}){1,9}(?:\.\d{1,60}|(?![\d,]))
+        |(?:\d{1,30}\.?\d{0,60}|\.\d{1,60})(?:[eE][-+]?\d{1,3})?(?!\w|\.\d)
+        |\d{1,30}\.\d{1,60}(?=[A-Za-z])
+    )""",
+    re.VERBOSE,
 )
 _QUESTION = re.compile(r"\b(?:question|q|task|part|exercise|problem)[ .#]*(\d+)\b(?!\.\d)", re.I)
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+_QUARTILES = ("25%", "50%", "75%")
 _SUMMARY_ROW = re.compile(r"\W*(count|mean|std|min|25%|50%|75%|max)(?!\w)")
-_ANNOUNCES = re.compile(r"(:|=|\bis|\bof)[\s'\"(\[*]*(np\.\w+\()?$")
+_ANNOUNCES = re.compile(r"(:|=|\bis|\bof)[\s'\"(\[*$£€]*(np\.\w+\()?$")
 _COMMON = """a an and are as at be between by for from how in is it its of on or right the to was with
     answer value result np float64 float32 int64"""
 _MOST_OFFERED_AT_ONCE = 3
+_MOST_WITHOUT_LABELS = 12
+"""From one statement, such as a loop."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ def numbers_in(text: str) -> list[Shown]:
 
 
 def _number(written: str) -> Shown | None:
-    number = Decimal(written.replace("\u2212", "-"))
+    number = Decimal(written.replace("\u2212", "-").replace(",", ""))
     _, digits, exponent = number.as_tuple()
     if number.adjusted() >= sys.float_info.max_10_exp:
         return None
@@ -65,22 +73,30 @@ def _number(written: str) -> Shown | None:
 def offers_in(printed: str) -> list[Shown]:
     found: list[Shown] = []
     heading = ""
-    has_summary = all(row in printed for row in ("25%", "50%", "75%"))
-    for block in _QUESTION.sub(r"q\1", printed).split(END_OF_PRINT):
-        is_summary = all(row in block for row in ("25%", "50%", "75%"))
-        in_block = _company(numbers_in(block))
-        for line in block.splitlines():
-            own = list(_labelled(line, heading))
-            in_line = _company([one for one, _ in own])
-            for one, is_announced in own:
-                is_whole = one.slack >= 0.5
-                if is_summary or (has_summary and _SUMMARY_ROW.match(line) and not is_announced):
-                    one = replace(one, company="summary")
-                elif (in_line if is_announced else in_block)[is_whole] > _MOST_OFFERED_AT_ONCE:
-                    one = replace(one, company="crowd")
-                found.append(one)
-            heading = line if not own and _ANNOUNCES.search(line) else ""
+    for statement in _QUESTION.sub(r"q\1", printed).split(END_OF_STATEMENT):
+        is_listing = _company(numbers_in(statement))[0] > _MOST_WITHOUT_LABELS
+        has_summary = all(row in statement for row in _QUARTILES)
+        for block in statement.split(END_OF_PRINT):
+            is_summary = all(row in block for row in _QUARTILES)
+            in_block = _company(numbers_in(block))
+            for line in block.splitlines():
+                own = list(_labelled(line, heading))
+                in_line = _company(numbers_in(line))
+                for one, is_announced in own:
+                    rivals = (in_line if is_announced else in_block)[one.slack >= 0.5]
+                    if is_summary or (has_summary and _is_summary_row(line, statement)):
+                        one = replace(one, company="summary")
+                    elif rivals > _MOST_OFFERED_AT_ONCE or (is_listing and not is_announced):
+                        one = replace(one, company="crowd")
+                    found.append(one)
+                heading = "" if own else line if line.strip("-=*# ") else heading
     return list(dict.fromkeys(found))
+
+
+def _is_summary_row(line: str, statement: str) -> bool:
+    """Tell a row that a loop prints, in the same way as its quartiles, from a line of the student's."""
+    row = _SUMMARY_ROW.match(line)
+    return row is not None and line[: row.end() + 1].replace(row[1], "25%") in statement
 
 
 def _company(numbers: list[Shown]) -> tuple[int, int]:
@@ -96,4 +112,8 @@ def _labelled(line: str, heading: str) -> Iterator[tuple[Shown, bool]]:
         before, start = line[start : match.start()], match.end()
         label = words_of(before) or label or words_of(line[start:] if len(matches) == 1 else "")
         if number := _number(match[0]):
-            yield replace(number, label=label), bool(_ANNOUNCES.search(before[-30:]))
+            is_announced = bool(_ANNOUNCES.search(before[-30:]))
+            if line[start : start + 1] == "%":
+                share = Shown(number.value / 100, number.slack / 100, number.digits, label)
+                yield share, is_announced
+            yield replace(number, label=label), is_announced

@@ -1,6 +1,6 @@
 """From a failure to its verdict: a lost mark if no doubt applies, and otherwise a person's."""
 
-from grader.judging.doubts import DOUBTS, Failure, first_doubt
+from grader.judging.doubts import Failure, first_doubt
 from grader.judging.findings import Evidence, Verdict
 from grader.judging.wording import kind_of_failure
 
@@ -10,10 +10,10 @@ def verdict_on(failure: Failure, shown: Evidence) -> Verdict:
     if found := first_doubt(failure):
         doubt, cause = found
         told = "" if shown.public else doubt.told
-        if doubt is DOUBTS[0]:
+        if cause == leads.other_name:
             # Hidden cases had a part in choosing the name, whichever case this is.
-            told = cause.partition(" It passes")[0] if leads.is_name_plain else doubt.told
-        return Verdict("person", cause, shown, told=told)
+            told = leads.plainly or doubt.told
+        return Verdict("person", cause, shown, told=told, doubt=doubt.name)
     reason = failure.difference.summary
     if outcome.raised and (frames := work.own_frames(outcome.raised.frames)):
         reason = f"{reason[:-1]} at {work.place(frames[-1].file, frames[-1].line)}."

@@ -18,8 +18,6 @@ STOPS = {
     "died": "ended the Python process",
     "garbled": "gave a reply that could not be read",
 }
-WRONG_RESULT, RAISED, STOPPED = "A result is wrong.", "It raised an exception.", "It was stopped."
-"""With running out of time or memory, and being absent, these are all that a hidden case tells."""
 # A class's name is text of the student's, and students who fail alike should be told alike.
 _KNOWN_ERRORS = {
     *(
@@ -41,10 +39,15 @@ def error_text(raised: Raised) -> str:
 
 
 def kind_of_failure(name: str, outcome: Outcome) -> str:
+    """Return all that a student is told of a hidden case that surely failed."""
     if outcome.kind in {"time", "memory"}:
         return f"It {STOPS[outcome.kind]}."
-    kinds = {"returned": WRONG_RESULT, "raised": RAISED, "missing": f"{name} is not set."}
-    return kinds.get(outcome.kind, STOPPED)
+    kinds = {
+        "returned": "A result is wrong.",
+        "raised": "It raised an exception.",
+        "missing": f"{name} is not set.",
+    }
+    return kinds.get(outcome.kind, "It was stopped.")
 
 
 def loading_notes(work: Work, file: str, ran: Ran | None) -> list[str]:
@@ -56,10 +59,10 @@ def loading_notes(work: Work, file: str, ran: Ran | None) -> list[str]:
         for broken in work.programs[own].broken
     ]
     if ran:
-        skipped = (one for one in ran.skipped if one.file in files and not one.hidden)
+        public = ran.publicly()
+        skipped = (one for one in public.skipped if one.file in files)
         notes += [skip_note(work, one) for one in sorted(skipped, key=lambda one: one.line)]
-        events = [*ran.events, *(event for one in ran.outcomes if one for event in one.events)]
-        redirected = {one.detail for one in events if one.kind == "redirected" and not one.hidden}
+        redirected = {one.detail for one in public.all_events if one.kind == "redirected"}
         notes += [
             f"A path that does not exist here was taken to mean {name}."
             for name in sorted(redirected & work.plan.public_data.keys())

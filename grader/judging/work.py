@@ -13,7 +13,7 @@ from grader.rubric.items import Answer, Item
 from grader.sandbox.jobs import Job, Setting, Task
 from grader.sandbox.protocol import Frame, Script, Skipped
 from grader.source import names, ordering
-from grader.source.flow import Flow, flow_of, imports_of
+from grader.source.flow import Flow, flow_of
 from grader.source.project import Project, absolute
 from grader.source.steps import EVERYTHING, Step
 from grader.values.show import clip
@@ -32,6 +32,7 @@ class Work:
             file: f"{file} cannot be read: {why}." for file, why in self._project.unreadable.items()
         }
         self._flows: dict[str, Flow] = {}
+        self._orders: dict[str, list[Step]] = {}
         self._helped: dict[Help, Work] = {}
 
     def helped(self, help: Help) -> "Work":
@@ -52,12 +53,21 @@ class Work:
 
     def order(self, file: str) -> list[Step]:
         """Return the top-level statements of a mandated file that run, in their order."""
+        if file not in self._orders:
+            self._orders[file] = self._ordered(file)
+        return self._orders[file]
+
+    def _ordered(self, file: str) -> list[Step]:
         program, flow, help = self.programs[file], self.flow(file), self.help
         order = [step for step in flow.steps if self.is_main(file) or not step.is_guarded]
         if help.reorders:
             order = ordering.definitions_first(program, flow, order)
         order = ordering.stopping(program, order, help.ends)
-        return ordering.only_for(program, flow, order, help.only_for) if help.only_for else order
+        return (
+            ordering.only_for(program, flow, order, help.only_for, help.as_written)
+            if help.only_for
+            else order
+        )
 
     def job(self, setting: Setting, tasks: list[Task], stalls: Iterable[Skipped] = ()) -> Job:
         """The tasks must all be of one file."""
@@ -67,11 +77,16 @@ class Work:
         paths = {script.path for script in scripts.values()}
         files = {name: data for name, data in self.submission.files.items() if name not in paths}
         checks = (one.check for item in self.assignment.items for one in item.criteria)
-        methods = {
-            m for one in checks if isinstance(one, Usage) for owner, m in one.methods if owner
-        }
+        methods = {m for one in checks if isinstance(one, Usage) for _, m in one.methods}
         return Job(
-            setting, files, scripts, tasks, list(stalls), self.help.is_forgiving, sorted(methods)
+            setting,
+            files,
+            scripts,
+            tasks,
+            list(stalls),
+            self.help.is_forgiving,
+            sorted(methods),
+            self.help.reseeds,
         )
 
     def _script(self, file: str, *, is_loaded: bool) -> Script:
@@ -148,7 +163,9 @@ class Work:
             ]
             lines = {skip.line for skip in skipped if skip.file == own}
             found[own] = flow.needs(asked[own], order, {one for one in order if one.line in lines})
-            modules = {absolute(name, own) for step in found[own] for name in imports_of(step)}
+            modules = {
+                absolute(name, own) for step in found[own] for name in names.imports_in([step.node])
+            }
             if any(EVERYTHING in step.binds for step in found[own]):
                 modules |= self.imports[own]
             mentioned = asked[own].union(
@@ -175,7 +192,8 @@ class Work:
             written = names.written_names(self.programs[item.file]) if item.other_names else set()
             accepted = [name for name in item.other_names if name in written]
             options = [*(accepted if item.name not in written else []), *self.passed_for(item)]
-            found[item.file] |= dict(zip([item.name], options, strict=False))
+            if options:
+                found[item.file][item.name] = options[0]
         chosen = self.submission.aliases
         return {
             file: own | {name: chosen[name] for name in self.wanted.get(file, ()) if name in chosen}

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -13,7 +14,6 @@ from grader.files import cache_folder, digest
 from grader.sandbox import places
 
 _reads_by_code_file: dict[str, set[str]] = {}
-_shared_modules: set[str] = set()
 
 
 @contextmanager
@@ -21,9 +21,11 @@ def noting_reads(code_files: list[Path]) -> Iterator[set[str]]:
     """Load a rubric within this. The set goes on growing, since a comparison may read a file too."""
     reads: set[str] = set()
     _listen()
+    # A module that an earlier rubric shared may have been edited since.
+    earlier = set().union(*_reads_by_code_file.values())
+    for name in [name for name in list(sys.modules) if earlier and _file_of(name) in earlier]:
+        del sys.modules[name]
     _reads_by_code_file.update(dict.fromkeys(map(str, code_files), reads))
-    while _shared_modules:
-        sys.modules.pop(_shared_modules.pop(), None)
     # A `.pyc` would hide an edit that is made within the same second.
     before, setting, sys.dont_write_bytecode = set(sys.modules), sys.dont_write_bytecode, True
     try:
@@ -31,11 +33,15 @@ def noting_reads(code_files: list[Path]) -> Iterator[set[str]]:
     finally:
         sys.dont_write_bytecode = setting
         for name in sys.modules.keys() - before:
-            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-            if isinstance(file, str) and file not in map(str, code_files) and _is_the_courses(file):
-                _shared_modules.add(name)
+            file = _file_of(name)
+            if file and file not in map(str, code_files) and _is_the_courses(file):
                 _reads_by_code_file[file] = reads
                 reads.add(file)
+
+
+def _file_of(module: str) -> str:
+    file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else ""
 
 
 def contents_key(paths: Iterable[str]) -> str:
@@ -51,8 +57,10 @@ def _content(path: str) -> bytes:
 @cache
 def _listen() -> None:
     def heard(event: str, args: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(args[0], str | os.PathLike) and "w" not in str(args[1]):
+        if event == "open" and isinstance(args[0], str | os.PathLike) and not args[2] & os.O_CREAT:
             path = os.path.abspath(args[0])  # noqa: PTH100 (it must open nothing itself)
+            with suppress(ValueError):
+                path = source_from_cache(path)
             frame: FrameType | None = sys._getframe(1)
             while frame and frame.f_code.co_filename not in _reads_by_code_file:
                 frame = frame.f_back
@@ -64,7 +72,7 @@ def _listen() -> None:
 
 
 def _is_the_courses(path: str) -> bool:
-    return not path.startswith(_not_the_courses()) and "__pycache__" not in path
+    return not path.startswith(_not_the_courses())
 
 
 @cache

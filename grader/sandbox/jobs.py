@@ -71,6 +71,7 @@ class Job(Struct, frozen=True):
     """Statements that an earlier job found to stop the process."""
     is_forgiving: bool = False
     methods: list[str] = []
+    reseeds: bool = False
 
     @property
     def is_timed(self) -> bool:
@@ -149,6 +150,7 @@ class Run:
             setting.setup,
             spawn.processes,
             job.is_forgiving,
+            job.reseeds,
             setting.shown_from,
             job.methods,
         )
@@ -237,7 +239,7 @@ class Run:
             # Whatever took the space may still hold it.
             raise Stopped(outcome.kind, outcome.detail[:20])
         task = self.job.tasks[n]
-        outcome.events = self.take_events()
+        outcome.events, outcome.hidden = self.take_events(), self._is_hidden
         self._received[n] += len(outcome.value) + len(outcome.printed)
         most = task.reply_bytes * (_REPLIES_AT_FULL_SIZE + len(task.cases) / 20)
         is_kept = self._received[n] <= most
@@ -277,7 +279,9 @@ class Run:
         if n is None:
             return
         case, cases = self._left[n].pop(0), self.job.tasks[n].cases
-        outcome = Outcome(stop.why, events=self.take_events(), detail=stop.detail)
+        outcome = Outcome(
+            stop.why, events=self.take_events(), detail=stop.detail, hidden=self._is_hidden
+        )
         self.report.outcomes[n][case] = outcome
         self._stopped_groups[n] |= cases[case].groups
         # If another task may be to blame, the caller will run this one again by itself.

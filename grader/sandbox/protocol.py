@@ -9,6 +9,7 @@ MAX_PRINTED = 64_000
 MAX_SHOWN = 1_000_000
 END_OF_PRINT = "\x1e"
 """Follows each `print` or cell's result in what a file shows while it loads."""
+END_OF_STATEMENT = "\x1d"
 FIXTURES = ".fixtures"
 """The folder in scratch for the rubric's probes, which are named as `module:function`."""
 
@@ -52,6 +53,7 @@ class Begin(Struct, tag=True):
     processes: bool
     is_forgiving: bool
     """Whether a path or a locale of the student's own machine is taken for what it is here."""
+    reseeds: bool
     shown_from: list[str]
     """The files whose answers may be shown and not named."""
     methods: list[str]
@@ -91,7 +93,7 @@ class Raised(Struct, frozen=True):
     name: str = ""
     """The variable, attribute, module or file that was not found."""
     owner: str = ""
-    """The library's module or class that lacks the attribute, or else the module that raised."""
+    """The library's module or class that lacks the attribute, or else the one that was called."""
     lookalike: str = ""
     """An attribute of the owner's that is one slip of the finger from the missing one."""
 
@@ -99,7 +101,9 @@ class Raised(Struct, frozen=True):
 class Event(Struct, tag=True, frozen=True, omit_defaults=True):
     """Something that happened while code ran, and that its result does not show."""
 
-    kind: Literal["caught", "refused", "misplaced", "redirected", "absent", "ignored", "method"]
+    kind: Literal[
+        "caught", "refused", "misplaced", "redirected", "absent", "ignored", "drew", "method"
+    ]
     detail: str = ""
     raised: Raised | None = None
     file: str = ""
@@ -119,6 +123,7 @@ class Outcome(Struct, tag=True, omit_defaults=True):
     events: list[Event] = []
     detail: str = ""
     seconds: float = 0.0
+    hidden: bool = False
 
 
 class Skipped(Struct, tag=True):

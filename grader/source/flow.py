@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 
-from grader.source.names import imported_by
+from grader.source.names import imports_in
 from grader.source.program import parse
-from grader.source.statements import Definition, Import, top_level
-from grader.source.steps import EVERYTHING, Step, step_of
+from grader.source.statements import Definition, top_level
+from grader.source.steps import EVERYTHING, FILES, Step, step_of
 
 _BUILT_IN = frozenset(vars(builtins))
 _IMMUTABLE = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.operator, ast.unaryop, ast.Load)
@@ -24,6 +24,10 @@ class Flow:
                 self.binders[name].append(step)
         self.binders = dict(self.binders)
         self._with_callees: dict[str, set[str]] = {}
+        self._changed: dict[Step, set[str]] = {}
+        self._aliases: dict[str, set[str]] = {}
+        for name, other in (pair for step in self.steps for pair in step.now.aliases):
+            self._aliases.setdefault(name, set()).add(other)
 
     @cached_property
     def code_names(self) -> set[str]:
@@ -50,17 +54,45 @@ class Flow:
             self._with_callees[name] = found
         return self._with_callees[name]
 
+    def _is_function(self, name: str) -> bool:
+        return any(step.is_definition for step in self.binders.get(name, ()))
+
     def _is_class(self, name: str) -> bool:
         return any(isinstance(step.node, ast.ClassDef) for step in self.binders.get(name, ()))
 
     def changed_by(self, step: Step) -> set[str]:
         """Return the names to which a statement may give another value, by any means."""
-        changed, acted_on = step.binds | step.now.changes, step.now.acts_on | step.now.may_change
-        for name in self.with_callees(step.now.reads):
-            for callee in self.binders.get(name, ()):
-                changed |= callee.later.changes
-                acted_on |= callee.later.acts_on | callee.later.may_change
-        return changed | (acted_on - self.code_names - _BUILT_IN)
+        if step not in self._changed:
+            now, (changes, acted_on) = step.now, self._effects_of(step.now.reads)
+            passed = {name for callee, name in now.passes if callee in self._changing_arguments}
+            acted_on |= now.acts_on | now.may_change | passed
+            in_place = changes | now.changes | (acted_on - self.code_names - _BUILT_IN)
+            self._changed[step] = step.binds | self._with_aliases(in_place)
+        return self._changed[step]
+
+    def _effects_of(self, names: set[str]) -> tuple[set[str], set[str]]:
+        """Return what the functions behind these names change, and what they may."""
+        callees = [
+            one for name in self.with_callees(names) & self.code_names for one in self.binders[name]
+        ]
+        changes = set().union(*(one.later.changes for one in callees))
+        return changes, set().union(*(one.later.acts_on | one.later.may_change for one in callees))
+
+    @cached_property
+    def _changing_arguments(self) -> set[str]:
+        """The functions and methods that may change what they are given."""
+        nodes = (
+            node for step in self.steps if step.changes_arguments for node in ast.walk(step.node)
+        )
+        return {node.name for node in nodes if isinstance(node, Definition)}
+
+    def _with_aliases(self, names: set[str]) -> set[str]:
+        pending = list(names)
+        while pending:
+            shared = self._aliases.get(pending.pop(), set()) - names
+            names |= shared
+            pending += shared
+        return names
 
     def needs(
         self, names: Iterable[str], order: list[Step], unfinished: Collection[Step] = ()
@@ -68,7 +100,9 @@ class Flow:
         """Return those of the statements, run in this order, that the names' last values rest on."""
         wanted, found = self.with_callees(names), []
         for step in reversed(order):
-            is_unexplained = EVERYTHING in step.binds and wanted - _BUILT_IN - self.binders.keys()
+            is_unexplained = (
+                EVERYTHING in step.binds and wanted - _BUILT_IN - {FILES} - self.binders.keys()
+            )
             if is_unexplained or not wanted.isdisjoint(self.changed_by(step)):
                 found.append(step)
                 if step.replaces and step not in unfinished:
@@ -81,7 +115,9 @@ class Flow:
         value = getattr(step.node, "value", None)
         if step.is_definition or _imported_names(step):
             return False
-        if isinstance(value, ast.Name) and value.id in self.code_names:
+        # Another name for a function, or a wrapper round it, is no scratch code.
+        own = {name for name in step.now.reads - step.now.calls if self._is_function(name)}
+        if own or (isinstance(value, ast.Name) and value.id in self.code_names):
             return False
         targets = step.node.targets if isinstance(step.node, ast.Assign) else []
         is_member_set = any(isinstance(target, ast.Attribute) for target in targets)
@@ -92,9 +128,8 @@ class Flow:
 
     @cached_property
     def _called_built_ins(self) -> set[str]:
-        return {name for step in self.steps for name in step.now.calls | step.later.calls} & set(
-            _BUILT_IN
-        )
+        called = (step.now.calls | step.later.calls for step in self.steps)
+        return set().union(*called) & _BUILT_IN
 
     def leaves_no_trace(self, name: str, own_modules: Collection[str]) -> bool:
         """Tell whether a function plainly has nothing to change but its arguments and files."""
@@ -107,35 +142,24 @@ class Flow:
 
     def _is_inert(self, step: Step, own_modules: Collection[str]) -> bool:
         node = step.node
-        is_local = any(module.partition(".")[0] in own_modules for module in imports_of(step))
+        is_local = any(
+            module.partition(".")[0] in own_modules for module in imports_in([step.node])
+        )
         if isinstance(node, ast.FunctionDef):
             defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
-            own = (self.binders.get(name, ()) for name in step.later.acts_on)
             return (
-                not (node.decorator_list or step.later.changes or is_local)
+                not (node.decorator_list or step.later.changes or step.sets_members or is_local)
                 and all(map(_is_immutable, defaults))
-                and all(steps and all(one.is_definition for one in steps) for steps in own)
+                and all(map(self._is_function, step.later.acts_on))
             )
         if isinstance(node, ast.Assign | ast.AnnAssign):
             return node.value is not None and _is_immutable(node.value)
         return step.is_import and not is_local
 
 
-def imports_of(step: Step) -> list[str]:
-    """Return what a statement imports, at any depth."""
-    pending: list[ast.AST] = [step.node]
-    found = []
-    while pending:
-        node = pending.pop()
-        found += imported_by(node) if isinstance(node, Import) else []
-        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-            pending.extend(getattr(node, block, ()))
-    return found
-
-
 def _imported_names(step: Step) -> set[str]:
     """An import may also stand in a `try` or an `if`."""
-    is_import = not isinstance(step.node, Definition) and imports_of(step)
+    is_import = not isinstance(step.node, Definition) and imports_in([step.node])
     aliases = (node for node in ast.walk(step.node) if isinstance(node, ast.alias))
     return {one.asname or one.name.partition(".")[0] for one in aliases} if is_import else set()
 

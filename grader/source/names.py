@@ -46,19 +46,23 @@ def imported_modules(program: Program) -> set[str]:
 
     A relative import keeps its leading dots.
     """
+    return imports_in(parse(program.text).body)
+
+
+def imports_in(statements: list[ast.stmt]) -> set[str]:
     modules: set[str] = set()
-    pending: list[ast.AST] = list(parse(program.text).body)
+    pending: list[ast.AST] = list(statements)
     while pending:
         node = pending.pop()
         if isinstance(node, Import):
-            modules.update(imported_by(node))
+            modules.update(_imported_by(node))
         # Imports are statements, so expressions, which are most of a tree, need no visit.
         for block in ("body", "orelse", "finalbody", "handlers", "cases"):
             pending.extend(getattr(node, block, ()))
     return modules
 
 
-def imported_by(node: Import) -> list[str]:
+def _imported_by(node: Import) -> list[str]:
     if isinstance(node, ast.Import):
         return [alias.name for alias in node.names]
     module = "." * node.level + (node.module or "")
@@ -98,7 +102,14 @@ def is_stub(node: Definition) -> bool:
     if isinstance(node, ast.ClassDef):
         methods = [member for member in node.body if isinstance(member, Definition)]
         return all(map(is_stub, methods)) and bool(methods or all(map(_is_idle, node.body)))
-    return all(map(_is_idle, node.body))
+    # One that takes nothing, and prints fixed text, may be doing all that it should.
+    is_banner = not node.args.args and any(map(_prints_a_result, node.body))
+    return not is_banner and all(map(_is_idle, node.body))
+
+
+def _prints_a_result(statement: ast.stmt) -> bool:
+    text = ast.unparse(statement) if isinstance(statement, ast.Expr) else ""
+    return text.startswith("print(") and not re.search("(?i)to.?do|implement|your code", text)
 
 
 def _is_idle(statement: ast.stmt) -> bool:

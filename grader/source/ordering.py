@@ -1,6 +1,7 @@
 """Other orders in which a file's statements may have run at home."""
 
 import ast
+import re
 from collections.abc import Collection
 
 from grader.source.flow import Flow
@@ -9,7 +10,7 @@ from grader.source.program import Program
 from grader.source.steps import EVERYTHING, Step
 
 _MAX_DEPTH = 50
-_FILLING = {"add", "append", "extend", "insert", "setdefault", "update"}
+_EMPTY = re.compile(r"\{\}|\[\]|[\w.]+\((list|int|set|dict)?\)")
 
 
 def definitions_first(program: Program, flow: Flow, order: list[Step]) -> list[Step]:
@@ -56,8 +57,10 @@ def stopping(program: Program, order: list[Step], ends: Collection[int]) -> list
     return [one for one in order if one.line <= last.get(program.cell_index(one.line), one.line)]
 
 
-def only_for(program: Program, flow: Flow, order: list[Step], names: Collection[str]) -> list[Step]:
-    """Keep the imports and what the names need, without the scratch code that may spoil them."""
+def only_for(
+    program: Program, flow: Flow, order: list[Step], names: Collection[str], as_written: bool
+) -> list[Step]:
+    """Leave out the scratch code that may spoil these names, and what a function has no use for."""
     kept = [step for step in order if not flow.spoils(step)]
     written = [
         number
@@ -65,22 +68,36 @@ def only_for(program: Program, flow: Flow, order: list[Step], names: Collection[
         if step.is_definition and step.binds & set(names)
         if not (program.is_notebook and is_placeholder(step.node))
     ]
-    if written:
+    if not written:
+        return kept
+    if as_written:
         before, after = kept[: written[-1] + 1], kept[written[-1] + 1 :]
-        known = {name for step in before if not is_placeholder(step.node) for name in step.binds}
+        known = {
+            name: step for step in before for name in step.binds if not is_placeholder(step.node)
+        }
         kept = before + [one for one in after if not _disturbs(one, program, flow, known)]
-    needed = set(flow.needs(names, kept))
+    # Whatever so much as reads the function's data may have changed it.
+    data = flow.with_callees(names) & flow.binders.keys() - flow.code_names
+    touching = {step for step in kept if step.now.reads & data}
+    needed = touching.union(flow.needs({*names}.union(*(one.now.reads for one in touching)), kept))
     # A function is cheap to define, and the rubric's probe may look for it.
     return [step for step in kept if step in needed or _prepares(step)]
 
 
-def _disturbs(step: Step, program: Program, flow: Flow, known: set[str]) -> bool:
+def _disturbs(step: Step, program: Program, flow: Flow, known: dict[str, Step]) -> bool:
     """Tell whether a statement changes what a function had when it was written and tried."""
     if step.is_definition or step.is_import:
-        return program.is_notebook and not step.is_import and bool(step.binds & known)
-    is_filling = bool(step.attributes & _FILLING or step.now.changes)
-    changed = step.binds if is_filling else flow.changed_by(step)
-    return not step.is_guarded and bool(changed & known)
+        earlier = [known[name].node for name in step.binds & known.keys()]
+        return program.is_notebook and any(ast.dump(one) != ast.dump(step.node) for one in earlier)
+    changed = [known[name] for name in flow.changed_by(step) & known.keys()]
+    is_filling = not step.binds & known.keys() and all(map(_is_empty, changed))
+    return not step.is_guarded and bool(changed) and not is_filling
+
+
+def _is_empty(step: Step) -> bool:
+    """Tell `TABLE = {}`, which is there to be filled later."""
+    value = getattr(step.node, "value", None)
+    return value is not None and bool(_EMPTY.fullmatch(ast.unparse(value)))
 
 
 def _prepares(step: Step) -> bool:

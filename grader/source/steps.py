@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from grader.source.magics import run_target
@@ -11,6 +12,18 @@ from grader.source.statements import Definition, Import
 EVERYTHING = "*"
 """What `import *` and `%run` are said to bind."""
 
+FILES = "<files>"
+"""Stands for the working folder, which a statement may write to and a later one read."""
+
+_WRITES_A_FILE = re.compile(
+    r"to_(csv|json|pickle|parquet|excel|sql)|save(txt|z)?|dump|write\w*|copy\w+"
+)
+_READS_A_FILE = re.compile(r"read\w*|load\w*|genfromtxt|fromfile|open")
+_HARMLESS_COMMAND = re.compile(
+    r"\s*(pip3?|python3? -m pip|conda|apt\S*|ls|dir|pwd|head|tail|cat|wc|echo|mkdir|jupyter|nvidia-smi)\b[^>]*"
+)
+_TAKE_WITHOUT_CHANGING = {"append", "extend", "add", "update", "write", "fit", "info"}
+_PLOTTING = {"plt", "sns", "px", "ax", "axes", "fig"}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _ONLY_LOOKS = re.compile(
@@ -34,6 +47,10 @@ class Access:
     may_change: set[str] = field(default_factory=set)
     """Names on which a method such as `pop` or `fit` is called for its result."""
     calls: set[str] = field(default_factory=set)
+    aliases: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs of a name, and another whose value it may share."""
+    passes: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs of a function's or method's name, and a name that it is given."""
 
 
 @dataclass(eq=False)
@@ -46,6 +63,9 @@ class Step:
     later: Access
     """What the functions that it defines do when they are called."""
     attributes: set[str]
+    changes_arguments: bool = False
+    """Whether a function or method that it defines may change what it is given."""
+    sets_members: bool = False
 
     @property
     def line(self) -> int:
@@ -85,62 +105,116 @@ def step_of(statement: ast.stmt, is_guarded: bool) -> Step:
             outside = [*node.args.defaults, *node.args.kw_defaults]
             outside += getattr(node, "decorator_list", [])
             pending += [(one, local, access) for one in outside if one]
-            own, declared = _scope_names(node)
-            step.later.changes |= declared
+            inner = local | _enter(node, step)
             body = node.body if isinstance(node.body, list) else [node.body]
-            pending += [(one, (local | own) - declared, step.later) for one in body]
+            pending += [(one, inner, step.later) for one in body]
         elif not isinstance(node, ast.Constant):
             if isinstance(node, _COMPREHENSIONS):
                 local = local.union(*(bound_names(loop.target) for loop in node.generators))
             _note(node, local, access, step)
-            pending += [(child, local, access) for child in ast.iter_child_nodes(node)]
+            pending += [(child, local, access) for child in _children(node)]
     return step
 
 
-def _scope_names(
-    scope: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
-) -> tuple[set[str], set[str]]:
-    """Return a function's variables, and the globals that it declares. What it imports is shared."""
-    own, declared = set(), set()
-    for node in ast.walk(scope):
-        if isinstance(node, ast.Name):
-            if not isinstance(node.ctx, ast.Load):
+def _children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, less the operators and contexts, and several times as quick."""
+    found: list[ast.AST] = []
+    for name, value in vars(node).items():
+        if type(value) is list:
+            found += [one for one in value if isinstance(one, ast.AST)]
+        elif name != "ctx" and name != "op" and isinstance(value, ast.AST):
+            found.append(value)
+    return found
+
+
+def _enter(scope: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, step: Step) -> set[str]:
+    """Note what a function does to other than its variables, and return those. Imports are shared."""
+    own, declared, parameters, stored_into = set(), set(), set(), set()
+    pending = _children(scope)
+    while pending:
+        node = pending.pop()
+        if type(node) is ast.Name:
+            if type(node.ctx) is not ast.Load:
                 own.add(node.id)
-        elif isinstance(node, ast.arg):
-            own.add(node.arg)
+            continue
+        pending += _children(node)
+        if isinstance(node, ast.arg):
+            parameters.add(node.arg)
         elif isinstance(node, ast.Global):
             declared.update(node.names)
-        elif isinstance(node, Definition | ast.ExceptHandler) and node is not scope:
+        elif isinstance(node, Definition | ast.ExceptHandler):
             own.add(node.name or "")
-    return own, declared
+        elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load:
+            stored_into.add(_root(node))
+            # As in `context = getcontext(); context.prec = 40`.
+            is_of_a_table = getattr(node, "attr", "index") in {"index", "columns", "name", "shape"}
+            step.sets_members |= not is_of_a_table
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            stored_into.add(_root(node.value))
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Attribute):
+            step.later.aliases.update((_root(one), _root(node.value)) for one in node.targets)
+    step.later.changes |= declared
+    step.later.changes |= (
+        {shared for name, shared in step.later.aliases if name in stored_into} - own - parameters
+    )
+    step.changes_arguments |= not parameters.isdisjoint(stored_into)
+    return (own | parameters) - declared
+
+
+def _root(expression: ast.AST) -> str:
+    while isinstance(expression, ast.Attribute | ast.Subscript | ast.Call):
+        expression = expression.func if isinstance(expression, ast.Call) else expression.value
+    return expression.id if isinstance(expression, ast.Name) else ""
 
 
 def _note(node: ast.AST, local: frozenset[str], access: Access, step: Step) -> None:
-    def root(expression: ast.AST) -> set[str]:
-        while isinstance(expression, ast.Attribute | ast.Subscript | ast.Call):
-            expression = expression.func if isinstance(expression, ast.Call) else expression.value
-        return {expression.id} - local if isinstance(expression, ast.Name) else set()
+    def roots(*expressions: ast.AST) -> set[str]:
+        return set(map(_root, expressions)) - local - {""}
 
     if isinstance(node, ast.Attribute | ast.Subscript):
         if isinstance(node, ast.Attribute):
             step.attributes.add(node.attr)
         if not isinstance(node.ctx, ast.Load):
-            access.changes |= root(node)
-    elif isinstance(node, ast.AugAssign):
-        access.reads |= root(node.target)
+            access.changes |= roots(node)
     elif isinstance(node, ast.Call):
-        method = getattr(node.func, "attr", "")
-        access.calls |= set() if method else root(node.func)
-        if _CHANGES_A_SETTING.fullmatch(method):
-            access.acts_on |= root(node.func)
-        elif _CHANGES_ITS_OBJECT.fullmatch(method):
-            access.may_change |= root(node.func)
-        if run_target(node):
-            step.binds.add(EVERYTHING)
+        _note_call(node, access, step, roots)
     elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
         name = getattr(call.func, "attr", "") or getattr(call.func, "id", "")
         if name not in {"print", "display"} and not _ONLY_LOOKS.fullmatch(name):
-            access.acts_on |= root(call.func)
+            access.acts_on |= roots(call.func)
             # As in `clean(table)` or `random.shuffle(rows)`.
-            if isinstance(call.func, ast.Name) or name == "shuffle":
-                access.acts_on.update(*(root(a) for a in call.args if isinstance(a, ast.Name)))
+            if _root(call.func) not in _PLOTTING and name not in _TAKE_WITHOUT_CHANGING:
+                access.may_change |= roots(*(one for one in call.args if isinstance(one, ast.Name)))
+    elif isinstance(node, ast.AugAssign):
+        access.reads |= roots(node.target)
+    elif isinstance(node, ast.For | ast.Assign) and access is step.now:
+        value = node.iter if isinstance(node, ast.For) else node.value
+        held = getattr(value, "elts", [value])
+        shared = roots(*(one for one in held if isinstance(one, ast.Name)))
+        targets = [node.target] if isinstance(node, ast.For) else node.targets
+        access.aliases.update(
+            (name, other) for one in targets for name in bound_names(one) for other in shared
+        )
+
+
+def _note_call(call: ast.Call, access: Access, step: Step, roots: Callable[..., set[str]]) -> None:
+    method = getattr(call.func, "attr", "")
+    name = method or getattr(call.func, "id", "")
+    if not method:
+        access.calls |= roots(call.func)
+    elif _CHANGES_A_SETTING.fullmatch(method):
+        access.acts_on |= roots(call.func)
+    elif _CHANGES_ITS_OBJECT.fullmatch(method):
+        access.may_change |= roots(call.func)
+    if access is step.now:
+        given = [*call.args, *(one.value for one in call.keywords), *[call.func] * bool(method)]
+        access.passes.update((name, one) for one in roots(*given))
+        if run_target(call):
+            step.binds.add(EVERYTHING)
+    command = getattr(call.args[0], "value", "") if name == "system" and call.args else None
+    if _WRITES_A_FILE.fullmatch(name) or not (
+        command is None or _HARMLESS_COMMAND.fullmatch(str(command))
+    ):
+        access.may_change.add(FILES)
+    elif _READS_A_FILE.fullmatch(name):
+        access.reads.add(FILES)

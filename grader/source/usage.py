@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from grader.source.names import bound_names, definitions
 from grader.source.program import Program, parse
 from grader.source.project import Modules, absolute, run_module
-from grader.source.statements import Definition
+from grader.source.statements import Definition, is_main_guard
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -27,6 +27,8 @@ class Use:
     """Fully qualified, such as `scipy.linalg.solve`; or `.sort`, for a method of any object."""
     file: str
     line: int
+    may_be_a_module: bool = False
+    """For a method, whether its object has the name of something imported."""
 
 
 def is_within(name: str, patterns: tuple[str, ...]) -> bool:
@@ -86,7 +88,7 @@ class _Tracer:
             for statement in parse(self.programs[file].text).body:
                 own = {} if isinstance(statement, Definition) else self.imports_in(statement, file)
                 bound = bound_names(statement) - own.keys()
-                if _is_main_guard(statement):
+                if is_main_guard(statement):
                     # It does not run when the file is imported, so it hides no other meaning.
                     own = {name: own[name] for name in own.keys() - imports.keys() - binders.keys()}
                     bound -= {*imports, *binders}
@@ -188,8 +190,8 @@ class _Tracer:
                 name = call.attr if isinstance(call, ast.Attribute) else call.value
                 self.attributes.update([name] if isinstance(name, str) else [])
             if isinstance(call, ast.Attribute) and isinstance(call.ctx, ast.Load):
-                if (_dotted(call) or [""])[0] not in global_imports | local_imports:
-                    self.uses.append(Use(f".{call.attr}", file, call.lineno))
+                is_imported = (_dotted(call) or [""])[0] in global_imports.keys() | local_imports
+                self.uses.append(Use(f".{call.attr}", file, call.lineno, is_imported))
 
     def reach(self, dotted: str, file: str, line: int, depth: int = 0) -> None:
         parts = dotted.removeprefix("builtins.").split(".")
@@ -205,11 +207,6 @@ class _Tracer:
                 parts = [homes[-1], member, *rest]
                 break
         self.uses.append(Use(".".join(parts), file, line))
-
-
-def _is_main_guard(statement: ast.stmt) -> bool:
-    test = statement.test if isinstance(statement, ast.If) else None
-    return isinstance(test, ast.Compare) and _dotted(test.left) == ["__name__"]
 
 
 def _replaces(statement: ast.stmt, name: str) -> bool:

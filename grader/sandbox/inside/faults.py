@@ -23,7 +23,8 @@ def describe(error: BaseException, scratch: str) -> Raised:
     owner = ""
     for frame, line in traceback.walk_tb(error.__traceback__):
         path = frame.f_code.co_filename
-        owner = str(frame.f_globals.get("__name__"))
+        if not owner or not frames:
+            owner = str(frame.f_globals.get("__name__"))
         if path.startswith(scratch):
             owner, found = "", Frame(path[len(scratch) + 1 :].replace(os.sep, "/"), line or 0)
             if frames[-1:] != [found]:

@@ -20,23 +20,29 @@ from grader.sandbox.inside import notebook
 from grader.sandbox.inside.channel import Channel
 from grader.sandbox.inside.faults import describe
 from grader.sandbox.inside.imports import Imports
+from grader.sandbox.inside.output import Output
 from grader.sandbox.inside.witness import Witness
 from grader.sandbox.protocol import Begin, Progress, Skipped
 from grader.source.statements import Definition, Import, top_level
 
 _POSTPONED = __future__.annotations.compiler_flag
 _USES_A_RESULT = re.compile(r"\b(Out\b|_\d*\b(?! in ))")
-_SEEDING = re.compile(r"(set_)?(random_)?seeds?(_\w+)?")
 
 
 class Loader:
     """Also the import hook by which the student's own modules are loaded in the same way."""
 
     def __init__(
-        self, begin: Begin, scratch: str, channel: Channel, imports: Imports, witness: Witness
+        self,
+        begin: Begin,
+        scratch: str,
+        channel: Channel,
+        imports: Imports,
+        witness: Witness,
+        output: Output,
     ) -> None:
         self._begin, self._scratch, self._channel = begin, scratch, channel
-        self._imports, self._witness = imports, witness
+        self._imports, self._witness, self._output = imports, witness, output
         self._files = {str(Path(scratch, one.path)): file for file, one in begin.scripts.items()}
         self._names = {PurePosixPath(one.path).stem for one in begin.scripts.values()}
         self._names |= {PurePosixPath(one.path).parent.name for one in begin.scripts.values()}
@@ -44,8 +50,6 @@ class Loader:
         self._running = [Progress()]
         self._loop: Any = None
         self.modules: dict[str, ModuleType] = {}
-        self.is_seeded = False
-        """Whether the student's top-level code has seeded a shared generator."""
         if begin.is_forgiving or any(one.is_notebook for one in begin.scripts.values()):
             self._shell.install()
         self._unload(
@@ -177,6 +181,7 @@ class Loader:
                 self._channel.send(Skipped(file, line, stop="memory"))
             except BaseException as error:
                 self._channel.send(Skipped(file, line, describe(error, self._scratch)))
+            self._output.end_statement()
             if ends_cell:
                 self._shell.end_cell()
 
@@ -185,9 +190,6 @@ class Loader:
     ) -> Any:
         """Run one statement, and return its value if it is an expression."""
         code = _compiled(statement, path, flags)
-        self.is_seeded |= not isinstance(statement, Definition | Import) and any(
-            map(_SEEDING.fullmatch, code.co_names)
-        )
         if code.co_flags & inspect.CO_COROUTINE or "create_task" in code.co_names:
             return self._in_the_loop(code, namespace)
         try:

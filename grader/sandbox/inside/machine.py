@@ -11,16 +11,24 @@ import glob
 import io
 import locale
 import os
+import re
 import shutil
 import sys
 import traceback
 from collections.abc import Callable
 from functools import wraps
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from grader.sandbox.inside.channel import Channel
-from grader.sandbox.inside.paths import Paths, Purpose, is_foreign, is_of_the_system, parts_of
+from grader.sandbox.inside.paths import (
+    MAX_PATH,
+    Paths,
+    Purpose,
+    is_foreign,
+    is_of_the_system,
+    parts_of,
+)
 
 _PURPOSES: dict[str, Purpose] = {
     **dict.fromkeys(("stat", "lstat"), "look"),
@@ -35,6 +43,8 @@ class _Machine:
     def __init__(self, channel: Channel, scratch: str, is_forgiving: bool) -> None:
         self.channel, self.is_forgiving = channel, is_forgiving
         self.paths, self.pid = Paths(scratch), os.getpid()
+        self.given: set[str] = set()
+        """The last parts of the paths that the present call was given, and of their folders."""
 
     def instead(self, given: object, purpose: Purpose, error: OSError) -> str | None:
         """Return the path to use in place of one that failed."""
@@ -47,9 +57,10 @@ class _Machine:
             return f"/proc/{self.pid}/{path.removeprefix(own)}"
         if self.channel.is_importing or is_of_the_system(path, self.paths.scratch):
             return None
-        meant = self.paths.meant(
-            path, "enter" if purpose == "look" and _is_for_a_folder() else purpose
-        )
+        # What to do with a path of the rubric's is the question, so there is no help with that.
+        is_given = "".join(parts_of(path)[-1:]).casefold() in self.given
+        purpose = "enter" if purpose == "look" and _is_for_a_folder() else purpose
+        meant = None if is_given else self.paths.meant(path, purpose)
         if meant is None:
             if isinstance(error, PermissionError):
                 self.channel.tell("refused", "using a file outside its folder")
@@ -71,7 +82,7 @@ _machine: _Machine | None = None
 
 def _is_for_a_folder() -> bool:
     """pandas asks whether a folder is there before it saves into it."""
-    frames = islice(traceback.walk_stack(sys._getframe()), 8)
+    frames = islice(traceback.walk_stack(sys._getframe()), 6)
     return any(frame.f_code.co_name in {"isdir", "is_dir"} for frame, _ in frames)
 
 
@@ -80,6 +91,13 @@ def start(channel: Channel, scratch: str, *, is_forgiving: bool) -> None:
     _machine = _Machine(channel, scratch, is_forgiving)
     if is_forgiving:
         sys.path += _machine.paths.folders_with_code()
+
+
+def expect(arguments: list[object]) -> None:
+    """Say what the next call is given."""
+    if _machine:
+        paths = (one for one in arguments if isinstance(one, str) and len(one) < MAX_PATH)
+        _machine.given = {part.casefold() for path in paths for part in parts_of(path)}
 
 
 def install() -> None:
@@ -149,13 +167,26 @@ def _copy_and_remove(source: str, target: str) -> None:
 def _globbing(real: Callable[..., Any]) -> Any:
     @wraps(real)
     def iglob(pathname: Any, **options: Any) -> Any:
-        if _machine and isinstance(pathname, str) and "\\" in pathname and os.sep == "/":
+        found = real(pathname, **options)
+        if (first := next(found, None)) is not None:
+            return chain([first], found)
+        if _machine and isinstance(pathname, str) and not _machine.channel.is_importing:
+            # As on Windows: either slash, and any letter case.
+            *folders, name = parts_of(pathname) or [""]
+            loose = re.sub(r"\[.*?\]|([A-Za-z])", _either_case, name)
+            folders = folders if "\\" in pathname else [os.path.dirname(pathname)]  # noqa: PTH120
+            pattern = os.path.join(*folders, loose)  # noqa: PTH118
             if _machine.is_forgiving:
-                return real("/".join(parts_of(pathname)), **options)
-            _machine.channel.tell("misplaced")
-        return real(pathname, **options)
+                return real(pattern, **options)
+            if "\\" in pathname or any(real(pattern, **options)):
+                _machine.channel.tell("misplaced")
+        return iter(())
 
     return iglob
+
+
+def _either_case(match: re.Match[str]) -> str:
+    return f"[{match[1].lower()}{match[1].upper()}]" if match[1] else match[0]
 
 
 def _any_locale(real: Callable[..., str]) -> Any:

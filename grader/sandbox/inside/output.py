@@ -4,7 +4,7 @@ import io
 import sys
 from typing import Any
 
-from grader.sandbox.protocol import END_OF_PRINT
+from grader.sandbox.protocol import END_OF_PRINT, END_OF_STATEMENT
 
 
 class _Capped(io.BytesIO):
@@ -18,6 +18,9 @@ class _Capped(io.BytesIO):
                 self.room -= super().write(END_OF_PRINT.encode())
         self.room -= len(data)
         return len(data)
+
+    def fileno(self) -> int:
+        return 1  # It leads nowhere.
 
     def close(self) -> None:
         """Stay open, whatever wrapper of the student's is thrown away."""
@@ -37,6 +40,10 @@ class Output:
         # The same objects each time, because a module may have kept hold of them.
         sys.stdout, sys.stderr = self._streams
         sys.stdin = io.StringIO()
+
+    def end_statement(self) -> None:
+        if self._kept.marks_prints:
+            self._kept.write(END_OF_STATEMENT.encode())
 
     @property
     def is_cut(self) -> bool:

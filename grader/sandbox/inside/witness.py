@@ -5,7 +5,7 @@ import builtins
 import socket
 import sys
 from collections.abc import Collection
-from types import FrameType, ModuleType
+from types import FrameType
 from typing import Any
 
 from grader.sandbox.inside.channel import Channel
@@ -87,14 +87,18 @@ class Witness(ast.NodeTransformer):
         kind = owner if isinstance(owner, type) else type(owner)
         if self._channel.is_news((kind, place)):
             name = place.partition(" ")[0]
-            # A class of the student's that has the method itself hides those above it.
-            names = []
-            for base in kind.__mro__ if kind is not ModuleType else ():
-                home = getattr(sys.modules.get(base.__module__), "__file__", None) or ""
-                if home.startswith(self._scratch) and name in vars(base):
-                    break
-                names.append(f"{base.__module__.partition('.')[0]}.{base.__name__}")
-            self._channel.tell("method", f"{','.join(names[:6])} {place}")
+            holder = next((base for base in kind.__mro__ if name in vars(base)), None)
+            home = getattr(sys.modules.get(holder.__module__), "__file__", None) if holder else ""
+            # A field, a module's function and a method of the student's own are no library's method.
+            is_method = (
+                holder
+                and callable(getattr(kind, name, None))
+                and not (home or "").startswith(self._scratch)
+            )
+            names = [
+                f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in kind.__mro__[:6]
+            ]
+            self._channel.tell("method", f"{place}\n{' '.join(names) if is_method else ''}")
         return owner
 
     def _is_students(self, frame: FrameType | None) -> bool:

@@ -17,12 +17,13 @@ from msgspec import msgpack
 
 from grader.files import write_tree
 from grader.sandbox import protocol
-from grader.sandbox.inside import libraries, machine, randomness, undoing
+from grader.sandbox.inside import libraries, machine, undoing
 from grader.sandbox.inside.channel import Channel
 from grader.sandbox.inside.faults import describe
 from grader.sandbox.inside.imports import Imports
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.output import Output
+from grader.sandbox.inside.randomness import Randomness
 from grader.sandbox.inside.witness import Witness
 from grader.sandbox.protocol import Begin, Calls, Done, Load, Outcome, Read
 from grader.values.codec import TooLarge, pack, unpack
@@ -80,7 +81,13 @@ class Worker:
         write_tree(Path(scratch), begin.files | texts)
         begin.files.clear()
         witness = Witness(channel, scratch, begin.methods)
-        adapters = {"numpy": randomness.seed_numpy, "pandas": witness.watch_pandas}
+        self.is_loading = False
+        self.randomness = Randomness(
+            lambda: self.is_loading and not (begin.reseeds or channel.is_importing)
+        )
+        self.own_seed: tuple[Any, ...] = ()
+        """The generators' state after loading, if the student has seeded them."""
+        adapters = {"numpy": self.randomness.watch_numpy, "pandas": witness.watch_pandas}
         if is_fork:
             from grader.sandbox.inside import pools
 
@@ -96,19 +103,20 @@ class Worker:
         machine.start(channel, scratch, is_forgiving=begin.is_forgiving)
         witness.watch_refusals()
         self.imports = Imports(channel, adapters)
-        self.loader = Loader(begin, scratch, channel, self.imports, witness)
+        self.loader = Loader(begin, scratch, channel, self.imports, witness, self.output)
         sys.meta_path.insert(0, self.loader)
         self.own_files = set(undoing.open_files()) if is_fork else set()
-        self.rewind: Callable[[], None] = randomness.seed
 
     def handle(self, request: Load | Calls | Read) -> None:
         if isinstance(request, Load):
             os.chdir(self.scratch)
             self.output.start(protocol.MAX_SHOWN, marks_prints=True)
-            randomness.seed()
+            self.randomness.seed()
+            self.is_loading = True
             self.loader.load(request.file)
+            self.is_loading = False
             self.shown[request.file] = self.output.text(), self.output.is_cut
-            self.rewind = randomness.bookmark() if self.loader.is_seeded else randomness.seed
+            self.own_seed = self.randomness.state() if self.randomness.is_seeded else ()
             self.channel.send(Done())
         elif isinstance(request, Read):
             self.channel.send(self._read(request))
@@ -133,14 +141,17 @@ class Worker:
                 return "restart"
             if ending := undoing.in_a_fork(lambda: self._call_each_in_fork(request), opened):
                 self.channel.send(Outcome("died", detail=ending))
-        if self.loader.is_seeded:
-            self.rewind()
+        self._rewind()
         return needed if folder.restore() else "restart"
 
     def _call_each_in_fork(self, request: Calls) -> None:
         self.channel.take_over()
-        self.rewind()  # `random` seeds itself anew in a fork.
+        self._rewind()  # `random` seeds itself anew in a fork.
         self._call_each(request)
+
+    def _rewind(self) -> None:
+        if self.own_seed:
+            self.randomness.restore(self.own_seed)
 
     def _call_each(self, request: Calls) -> None:
         for inputs in request.inputs:
@@ -168,9 +179,12 @@ class Worker:
         write_tree(folder, files)
         self.output.start(protocol.MAX_PRINTED)
         self.channel.begin_step()
-        if not self.loader.is_seeded:
-            randomness.seed()
+        machine.expect([*args, *kwargs.values(), *files])
+        if not self.own_seed:
+            self.randomness.seed()
         outcome = self._attempt(lambda: function(*args, **kwargs), request.reply_bytes)
+        if self.own_seed and self.randomness.state() != self.own_seed:
+            self.channel.tell("drew")
         outcome.printed, outcome.is_cut = self.output.text(), self.output.is_cut
         for name in files:
             with suppress(OSError):
