@@ -51,6 +51,8 @@ RIGHT = {
     "pair": "(_m, 1.5e-300)",
     "dictionary": "{'mean': _m}",
     "three-digits": "print('%.3f' % _m)",
+    "percentage": "print(f'{_m:.4%}')",
+    "with-a-unit": "print(f'{_m:.5f}kg')",
     "scientific": "print('%.3e' % _m)",
     "placeholder-kept": "t = None\nprint(_m)",
     "cached": "import os\nif not os.path.exists('c'): open('c', 'w').write(repr(_m))\nt = float(open('c').read())",
@@ -71,6 +73,20 @@ DOUBTFUL = {
     "other-variable": ("t = ...\naverage = _m", "Is it average?"),
     "in-a-table": ("import pandas as pd\npd.Series([*xs, _m])", "within a table"),
     "in-a-summary": ("import pandas as pd\nprint(pd.Series(xs).describe())", "within a table"),
+    "reassigned": ("t = _m\nfor t in (3, 4): pass", "more than once"),
+    "other-final-answer": ("print(_m)\nprint('Final answer:', _m**2)", "another is given"),
+    "other-under-its-title": ("print(_m)\nprint('The mean is', _m**2)", "another is given"),
+    "one-of-a-loop": ("for n in range(20): print(_m * 7**n)", "within a table"),
+    "through-an-alias": (
+        "import pandas as pd\ndf = pd.DataFrame({'x': [*xs, None]})\n"
+        "for d in [df]: d['x'].fillna(_m, inplace=True)\nt = df.x.sum() / len(df)",
+        "chained assignment",
+    ),
+    "through-a-file": (
+        "import numpy as np\nopen('v', 'w').write('0')\nopen('v', 'w').write(str(np.float_(_m)))\n"
+        "t = float(open('v').read() or 0)",
+        "np.float_",
+    ),
     "emptied": ("t = _m\nt = None", "empties it again"),
     "absent-package": ("import not_a_package\nt = not_a_package.mean(xs)", "not installed"),
 }
@@ -85,6 +101,10 @@ WRONG = {
         "import pandas as pd\nt = ...\nfor row in pd.Series(xs).describe().items(): print(*row)",
         "not set",
     ),
+    "blank-beside-a-summary-with-colons": (
+        "import pandas as pd\nt = ...\nfor k, v in pd.Series(xs).describe().items(): print(f'{k}: {v}')",
+        "not set",
+    ),
     "headings": ("print('Question 1', 0, 0.0, 1e308, '9e999')", "not set"),
     "negated": ("print(-_m)", "not set"),
     "slightly-off": ("t = _m * 1.01", "wrong"),
@@ -92,7 +112,7 @@ WRONG = {
     "wrong-variable-right-print": ("print(_m)\nt = _m + 1", "wrong"),
     "pasted": (f"t = {PUBLIC_MEAN}", "typed in"),
     "pasted-print": (f"print({PUBLIC_MEAN}, '0.5800')", "not set"),
-    "reassigned": ("t = _m\nfor t in (3, 4): pass", "more than once"),
+    "built-upon": ("t = _m\nt = t * 100", "more than once"),
     "failed": ("t = mean(xs)", "should set it did not finish"),
     "mistake": ("t = sum(xs)", "wrong"),
     "mistake-shown": ("sum(xs)", "not set"),
@@ -126,6 +146,7 @@ def graded(tmp_path_factory):
         forged=notebook("print('t')", outputs=[saved]),
         newer_python=notebook(LOAD, "print(f'{'mean'} {_m}')"),
         swapped=notebook(LOAD, "print('Mean:', min(xs))", "print(f'The lowest is {_m}')"),
+        by_names=notebook(LOAD, "print('Mean')\nprint(min(xs))", "print('results:', _m)"),
         labelled=notebook(LOAD, "print('Mean:', _m)", "print(f'The lowest is {min(xs)}')"),
         other_reading=notebook(LOAD, "results = sorted(xs)[1]"),
         other_reading_shown=notebook(LOAD, "sorted(xs)[1]"),
@@ -160,6 +181,7 @@ def test_a_wrong_answer_loses_its_own_marks_only(graded, student):
 def test_values_under_each_others_labels_earn_nothing(graded):
     assert graded[0].marks()["labelled"]["total"] == "3"
     assert [part.earned for part in graded[1]["swapped"].parts.values()] == [None, None]
+    assert mean_of(graded, "by_names").earned is None
 
 
 def test_saved_outputs_earn_nothing(graded):
@@ -211,6 +233,7 @@ def test_no_sheet_holds_hidden_data_or_its_answers(graded):
     ("text", "values"),
     [
         ("r = np.float64(-0.25), p=1.5e-300.", [-0.25, 1.5e-300]),
+        ("2,394.02 and 1,2", [2394.02, 1, 2]),
         ("imdb5 and x_20 in v1.2.3", []),
         ("\u22120.5 then .75", [-0.5, 0.75]),
     ],

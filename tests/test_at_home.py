@@ -99,6 +99,8 @@ def test_right_work_loses_nothing_and_gives_the_values_that_it_gave_at_home(mark
     at_home, faults = values_at_home(program)
     assert at_home.keys() == program.answers.keys(), faults
     for question, own_name in program.answers.items():
+        if question == "observe" and program.typed:
+            continue  # Nobody types in the sandbox.
         outcomes = values_in_the_sandbox(engine, submission, question, own_name)
         assert [one.kind for one in outcomes] == ["returned"] * len(outcomes), (question, outcomes)
         here = [unpack(one.value) for one in outcomes]

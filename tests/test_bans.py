@@ -143,6 +143,7 @@ SORTERS = {
     "own_method": (f"Own().sort(); {BY_HAND}", 9),
     "through_pylab": ("return list(sort(xs))", 8),
     "through_a_package": ("from own import tidy; return tidy(xs)", 8),
+    "named_like_an_import": ("array = xs; array.sort(); return array", 8),
     "never_reached": (f"xs is None and xs.sort(); {BY_HAND}", None),
     "merely_wrong": ("return [0]", 0),
 }
@@ -184,8 +185,20 @@ def test_a_function_that_merely_fails_has_kept_the_ban(sorting):
         "numpy.linalg.invert",
         "sklern.svm",
         "json.lods",
+        "DataFrame.aply",
+        "pyplot.plot",
     ],
 )
 def test_a_name_that_could_never_fire_is_refused(name):
     with pytest.raises(RubricError, match=re.escape(name.rpartition(".")[2])):
         avoids("Does without", name, marks=1)
+
+
+def test_a_member_of_another_version_may_be_banned():
+    names = (
+        "numpy.trapz",
+        "scipy.integrate.simps",
+        "sklearn.impute.IterativeImputer",
+        "tensorflow.keras",
+    )
+    assert avoids("Does without", *names, marks=1).check.names == names

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from itertools import zip_longest
 
 import pytest
 from support import RIGHT, ROOT, RUBRIC, Course
@@ -18,8 +19,10 @@ def doubling(*lines, top="", name="double"):
     return f"{top}\ndef {name}(x):\n" + "".join(f"    {line}\n" for line in lines) + TOTAL
 
 
-def notebook(*cells):
-    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+def notebook(*sources, counts=()):
+    pairs = zip_longest(sources, counts)
+    cells = [{"cell_type": "code", "source": one, "execution_count": n} for one, n in pairs]
+    return json.dumps({"cells": cells})
 
 
 VERSION = "another version of Python or of a library"
@@ -121,6 +124,20 @@ IN_DOUBT = {
         {"work.py": RIGHT.replace("2 *", "3 *"), "work.ipynb": notebook(RIGHT)},
         "It does better in work.ipynb",
     ),
+    "changed_later": ("BY = 2" + doubling("return BY * x") + "BY = 3", "before later lines"),
+    "one_letter_from_a_new_name": (doubling("return np.int0(2 * x)", top=NUMPY), "int0"),
+    "pattern_by_default": (
+        doubling("return x * len(pd.Series(['a b']).str.replace(r'\\s', '')[0])", top=PANDAS),
+        "str.replace",
+    ),
+    "grouping_column": (
+        doubling(TABLE, "return x * len(t.groupby('b').apply(lambda g: g['b'].size))", top=PANDAS),
+        "grouping columns",
+    ),
+    "misnamed_and_old": (
+        "def double(x):\n    pass\n" + doubling("return np.float_(2 * x)", top=NUMPY, name="f"),
+        "Is it f?",
+    ),
     "nearly_right": (doubling("return 2 * x + 1e-3"), "nearly right"),
 }
 if sys.version_info < (3, 12):
@@ -141,6 +158,18 @@ PROVEN = {
     "wrong_under_another_name": doubling("return 3 * x", name="f"),
     "wrong_beside_a_right_one": doubling("return 3 * x", top="def f(x):\n    return 2 * x"),
     "replaced_by_a_wrong_one": RIGHT + "double = lambda x: 3 * x\n",
+    "wrapped_wrongly": RIGHT
+    + "def logged(f):\n    return lambda x: -f(x)\ndouble = logged(double)",
+    "fails_its_own_test": "seen = {}"
+    + doubling("seen[x] = 3 * x", "return seen[x]")
+    + "assert double(2) == 4",
+    "no_such_column": doubling(TABLE, "return t.amount.sum()", top=PANDAS),
+    "right_in_an_old_folder": {"work.py": doubling("return 3 * x"), "old/notes.py": RIGHT},
+    "right_in_a_written_file": {
+        "work.ipynb": notebook(doubling("return 3 * x"), f"%%writefile old.py\n{RIGHT}")
+    },
+    "found_its_file_in_an_export": "# %%\n# %matplotlib inline\n"
+    + doubling("return x * len(open('C:/me/Three.txt').read())"),
     "stub_beside_a_helper": "def double(x):\n    pass\n" + doubling("return x + 2", name="helper"),
 }
 RIGHT_WORK = {
@@ -165,6 +194,27 @@ RIGHT_WORK = {
             "def by(): return len('ab')", doubling("return by() * x"), "def by(): return len('abc')"
         )
     },
+    "set_up_by_a_method": doubling(
+        "return Two.by * x",
+        top="class Two:\n    by = 0\n    @classmethod\n    def load(cls):\n        cls.by = 2",
+    )
+    + "if __name__ == '__main__':\n    done = Two.load()",
+    "import_reused_later": {
+        "work.ipynb": notebook(
+            "import datetime",
+            doubling("return x * datetime.timedelta(2).days"),
+            "from datetime import datetime",
+        )
+    },
+    "abandoned_attempt_below": {
+        "work.ipynb": notebook(RIGHT, "def double(x): return x + 2", counts=[9, 4])
+    },
+    "any_case_pattern": doubling(
+        "return x * (len(open(glob.glob('Thr*.txt')[0]).read()) - 1)", top="import glob"
+    ),
+    "looks_for_many_files": doubling(
+        "[os.path.exists(f'{n}.png') for n in range(1500)]", "return 2 * x", top="import os"
+    ),
     "invisible": RIGHT.replace("    ", "\u00a0" * 4).replace(
         "2 * x", "len('\u200b\u00a0') *\u200b x"
     ),
@@ -239,9 +289,10 @@ assignment = Assignment("Draws",
 def test_nobody_loses_by_having_a_seed_or_by_having_none(course, reference_seed):
     course.write({"rubrics/a.py": DRAWING, "reference/a/work.py": SEEDED.format(reference_seed)})
     seeds = {"none": "", "same": "random.seed(1)", "own": "random.seed(7)\nprint(random.random())"}
+    seeds |= {"named": "seed = 42", "inside": "def start():\n    random.seed(1)\nstart()"}
     course.hand_in(**{name: SEEDED.format(seed) for name, seed in seeds.items()})
     course.grade()
-    assert [row["total"] for row in course.marks().values()] == ["2"] * 3
+    assert [row["total"] for row in course.marks().values()] == ["2"] * 5
 
 
 def test_an_answer_may_take_its_functions_name(course):
@@ -252,3 +303,14 @@ def test_an_answer_may_take_its_functions_name(course):
     course.hand_in(same=RIGHT + "double = double(0.37)", wrong=RIGHT + "double = double(3)")
     course.grade()
     assert [row["total"] for row in course.marks().values()] == ["11", "10"]
+
+
+def test_there_is_no_help_with_a_path_that_the_rubric_gives(course):
+    cases = "fixed('Saves', call('out/a.txt'), call('to/bcd.txt'), marks=1)"
+    rubric = f"from grader import *\nassignment = Assignment('A', Part('Q', 'Q', Function('work.py', 'save', {cases})))"
+    saving = "import os\ndef save(path):\n    {}\n    return open(path, 'w').write(path[3:] * 2)"
+    right = saving.format("os.makedirs(os.path.dirname(path))")
+    course.write({"rubrics/a.py": rubric, "reference/a/work.py": right})
+    course.hand_in(careless=saving.format("pass"), right=right)
+    course.grade()
+    assert [row["total"] for row in course.marks().values()] == ["0", "1"]

@@ -19,6 +19,7 @@ def part(name, *given, **options):
 assignment = Assignment("Forms",
     part("moment", NOON), part("times", TIMES), part("typed", TABLE),
     part("ranked", {"b": 2, "d": 1, "a": 2, "c": 0}),
+    part("ordered", {"b": 2, "a": 1}, None),
     part("filled", pd.Series([1, 2]), pd.Series([1, None])),
     part("shout", "a", "B", prints=True))
 """
@@ -27,6 +28,7 @@ RIGHT = {
     "times": "x.dt.tz_convert('Asia/Tokyo')",
     "typed": "x.astype({'n': int, 'kind': 'category'})",
     "ranked": "dict(sorted(x.items(), key=lambda pair: pair[1]))",
+    "ordered": "dict(sorted((x or {}).items()))",
     "filled": "x.fillna(0).astype(float)",
     "shout": "print(x.upper())",
 }
@@ -50,6 +52,7 @@ STUDENTS = {
         },
         {"moment": 0, "typed": 0, "ranked": 0, "shout": 1},
     ),
+    "only_the_edge": ({"ordered": "x or {}"}, {"ordered": 1}),
     "narrower": ({"typed": "x.astype({'n': 'int8', 'kind': 'category'})"}, {"typed": None}),
 }
 

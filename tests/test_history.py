@@ -1,5 +1,7 @@
 """A mark depends on the work and the course, and on nothing that happened before."""
 
+import sys
+
 import pytest
 from support import RIGHT, RUBRIC
 
@@ -43,17 +45,22 @@ TOLERANCES = {
         "near",
     ),
     "a shared module": ("sys.path.insert(0, str(HERE))\nfrom our_tolerance import near\n", "near"),
+    "a module, when it is needed": (
+        "sys.path.insert(0, str(HERE))\ndef near(got, expected):\n"
+        "    import our_tolerance\n    return our_tolerance.near(got, expected)\n",
+        "near",
+    ),
     "the environment": ("", "close(rel=float(os.environ['REL']))"),
 }
 
 
 @pytest.mark.parametrize(("code", "comparison"), TOLERANCES.values(), ids=TOLERANCES)
 def test_a_tolerance_counts_wherever_it_is_read_from(course, monkeypatch, code, comparison):
-    monkeypatch.setattr("sys.path", list(__import__("sys").path))
+    monkeypatch.setattr(sys, "path", list(sys.path))
     rubric = RUBRIC.replace("marks=3))", f"marks=3), compare={comparison})")
     course.write({"rubrics/a.py": BESIDE + code + rubric})
     course.hand_in(rough=RIGHT.replace("2 * x", "2.1 * x"))
-    for rel, total in [("0.10", "10"), ("0.01", "6"), ("0.10", "10")]:
+    for rel, total in [("0.10", "10"), ("0.001", "6"), ("0.10", "10")]:
         near = f"def near(got, expected):\n    return abs(got / expected - 1) < {rel}\n"
         course.write({"rel.json": rel, "our_tolerance.py": near})
         monkeypatch.setenv("REL", rel)

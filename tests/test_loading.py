@@ -277,6 +277,12 @@ CLASS = {
     "helps_by_setting": helped(
         "import numpy as np", "old = np.seterr(over='raise')", "np.geterr()['over'] == 'raise'"
     ),
+    "helps_by_context": helped(
+        "import decimal",
+        "own = decimal.getcontext(); own.prec = 9",
+        "decimal.getcontext().prec == 9",
+    ),
+    "helps_by_alias": helped("import os", "own = os.environ; own['A'] = 'a'", "'A' in os.environ"),
     "helps_by_old_file": helped(
         "open('log', 'w')", "open('log', 'a').write('x')", "open('log').read()"
     ),

@@ -19,6 +19,7 @@ SINGLE = SAMPLE.astype("float32")
 YEARS = pd.DataFrame({"n": [5, 7]}, index=[2019, 2020])
 ROWS = pd.DataFrame({"n": range(9)})
 NOON = dt.datetime(2024, 1, 1, 12, tzinfo=dt.UTC)
+DAYS = pd.Series([1, 2], pd.date_range("2024-01-01", periods=2, tz="UTC"))
 BIG = math.factorial(23)
 CASES = {
     "right": [
@@ -31,12 +32,18 @@ CASES = {
         ),
         (equal(), {0.1 + 0.2: 1}, {0.3: 1}),
         (close(), 0.0, -(2**-35)),
-        (close(), 0.0, (1e5 + 0.1 + 0.2 - (1e5 + 0.3)) / 7),
+        (close(), 0.0, -abs(1e5 + 0.1 + 0.2 - (1e5 + 0.3)) / 7),
         (close(), A([3e5, 0.0]), A([3e5, -2.9e-11])),
         (close(), A([0.0, 0.0]), A([2**-53 / 50, -(2**-52) / 50])),
         (close(), np.eye(5), np.linalg.inv(M := SAMPLE[:25].reshape(5, 5)) @ M),
         (close(), float(BIG), BIG),
         (equal(), 4.0, 4),
+        (close(), -(2**-36), -(2**-35)),
+        (
+            close(),
+            dict.fromkeys(np.arange(-1, 1.01, 0.1).tolist(), 1),
+            {k / 10: 1 for k in range(-10, 11)},
+        ),
         (unordered(), YEARS[::-1], YEARS),
         (unordered(), ROWS[3:5].reset_index(drop=True), ROWS[3:5]),
     ],
@@ -46,6 +53,8 @@ CASES = {
         (unordered(), YEARS.set_axis([2020, 2019]), YEARS),
         (close(), 6e-10, 3e-10),
         (close(), 0.52, 0.5),
+        (close(), 2.5e-56, 5.1e-56),
+        (close(), A([5.0] + [1e-8] * 3000), np.zeros(3001)),
         (close(), 3, 3.04),
         (close(), A([1.0001, 3.0]), A([1.0, 2.0])),
         (close(rel=1e-6), 0.33, 1 / 3),
@@ -57,6 +66,9 @@ CASES = {
         (close(), A([12.3, 0.0]), A([12.3, 4.1e-19])),
         (close(), [8.1, 0.0], [8.1, 1.2e-15]),
         (close(), 0.0, -2.9e-11),
+        (close(), 0.0, 0.5**35),
+        (close(), A([2e6, -1], "float32"), A([2e6, 0.5])),
+        (close(), DAYS.tz_convert("Europe/Paris"), DAYS),
         (close(), math.log(0.02 + 1e-8), math.log(0.02)),
         (close(), -math.log(1 + 1e-8), 0.0),
         (close(), 0.33, 1 / 3),

@@ -11,7 +11,8 @@ def told(got, expected):
     return got == expected or Difference(f"It is {got}.")
 
 assignment = Assignment("Hiding",
-    Part("Q1", "Size", Function("work.py", "size", fixed("Measures", call(1), call(2), marks=1), compare=told)),
+    Part("Q1", "Size", Function("work.py", "size", fixed("Measures", call(1), call(2), marks=1),
+        avoids("Bans", "list.sort", marks=1), compare=told)),
     Part("Q2", "Sum", Answer("work.py", "total", "Adds", marks=1)), feedback="reasons")
 """
 READ = "digit = int(open('data.txt').read())\n"
@@ -29,6 +30,13 @@ SPIES = {
     "types": READ + "total = [[], {}, 'a'][digit % 3]\ndef size(n):\n    return [n, digit]",
     "packages": READ + "total = -1\ndef size(n):\n    __import__('absent' + str(digit))",
     "paths": READ + "if digit: open(f'C:/me/{digit % 2}.txt')\n" + REST,
+    "banned_lines": READ
+    + "total = -1\ndef size(n):\n"
+    + "".join(f"    if digit == {n}: [].sort()\n" for n in range(1, 9))
+    + "    return -digit",
+    "help": READ
+    + "if digit == 3: __import__('os').path.exists('DATA.txt')\nassert not hasattr(__import__('builtins'), 'display')\n"
+    + REST,
     "variables": READ + "globals()[f'v{digit}'] = digit * 1.2345\ndef size(n):\n    return -n\n",
 }
 

@@ -1,6 +1,7 @@
 """The form of a value, which counts where changing it is all that the question asks."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,7 +22,7 @@ def form_of(value: Any) -> Form:
 
 def _aspects(value: Any, place: str) -> Iterator[tuple[str, str, Any]]:
     if isinstance(value, dt.datetime | dt.time):
-        yield place, ZONE, value.utcoffset()
+        yield place, ZONE, value.strftime("%z")
     elif isinstance(value, dict):
         yield place, ORDER, {key: pack(one) for key, one in value.items()}
         for key, one in value.items():
@@ -38,11 +39,15 @@ def _aspects(value: Any, place: str) -> Iterator[tuple[str, str, Any]]:
         yield from _aspects(value.array, place)
     elif is_array(value) or is_extension(value) or is_index(value):
         if getattr(value.dtype, "tz", None):
-            yield place, ZONE, [one.utcoffset() for one in value.dropna()]
+            yield place, ZONE, [one.strftime("%z") for one in value.dropna()]
         else:
             yield place, DTYPE, str(value.dtype)
     elif isinstance(value, int | float):
         yield place, TYPE, type(value).__name__
+
+
+def _family(dtype: str) -> str:
+    return "str" if dtype in {"object", "string"} else re.sub(r"^u|\d+|\[.*", "", dtype.casefold())
 
 
 def changes(given: Form, expected: Form) -> list[tuple[str, str]]:
@@ -71,7 +76,11 @@ def form_difference(got: Any, expected: Any, given: Any) -> Difference | None:
             if keys not in (sorted(keys), sorted(keys, reverse=True)):
                 return None
             return Undecided("Keys with equal values are in another order.", detail)
-        if aspect == DTYPE and mine[key] != before[key]:
+        if (
+            aspect == DTYPE
+            and mine[key] != before[key]
+            and _family(mine[key]) == _family(right[key])
+        ):
             return Undecided("The dtype is changed, but not to the reference's.", detail)
         return Difference(f"The {aspect} is wrong.", detail)
 

@@ -14,6 +14,8 @@ NOISE = 1e-12
 """What rounding can leave of a quantity that is really zero, relative to its neighbours."""
 _MOST_NOISE = 1e-9
 """What it can leave of much larger numbers, which the result need not show."""
+_LEAST_NOISE = 1e-40
+"""Even the square of noise is larger, so values below this are results."""
 _LAST_BITS = 1e-14
 _NEAR, _NEAR_ZERO = 1e-3, 1e-6
 _SINGLE_REL, _SINGLE_NOISE = 1e-5, 1e-6
@@ -65,14 +67,17 @@ class Tolerance:
         is_single = self.is_default and (_is_single(mine.real) or _is_single(right.real))
         if gap <= (_SINGLE_REL if is_single else self.rel) * size + (self.abs or 0):
             return None
-        if self.allows_noise and max(gap, size) < _MOST_NOISE:
+        is_below_noise = bool(mine) and 0 < size < _LEAST_NOISE and gap < _LEAST_NOISE
+        if self.allows_noise and max(gap, size) < _MOST_NOISE and not is_below_noise:
             is_same_noise = not mine or (_has_few_bits(mine.real) and mine != -right)
             if (not right and gap < NOISE) or (is_same_noise and _is_noise(right.real, 1)):
                 return None
             if mine.real * right.real <= 0 or max(gap, size) < NOISE or _has_few_bits(right.real):
                 return Undecided(_TOO_SMALL)
         if self.is_default:
-            is_near = gap < _NEAR * size or (size < NOISE and gap < _NEAR_ZERO)
+            is_near = gap < _NEAR * size or (
+                size < NOISE and gap < _NEAR_ZERO and not is_below_noise
+            )
             if is_near or (not isinstance(got, int) and _is_rounding(mine, right)):
                 return NearMiss(_NEARLY)
         return Difference(NOT_CLOSE_ENOUGH) if gap < _NEAR * size else wrong

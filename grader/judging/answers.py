@@ -175,7 +175,7 @@ class AnswerJudge:
     def _explained(self, verdict: Verdict) -> Verdict:
         """Add what the source tells of why a variable that looked right at home is not."""
         item, places = self.item, [one for one in self._setters() if not is_placeholder(one)]
-        if not places or verdict.state != "fail":
+        if not places or not (verdict.state == "fail" or self.leads.other_code):
             return verdict
         if self._outcome.kind == "missing":
             why, places = (

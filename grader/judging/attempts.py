@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.cases.plan import Plan, Planned
-from grader.judging.doubts import ANSWERED_BY_HELP, Leads
+from grader.judging.doubts import ANSWERED_BY_HELP, OF_THE_CODE_ITSELF, Leads
 from grader.judging.findings import Finding, Help, Ran
 from grader.judging.helping import HELPERS, Helper
 from grader.judging.items import Judge
@@ -39,6 +39,10 @@ class Attempt:
     @property
     def passes(self) -> int:
         return self.score[0]
+
+    @property
+    def doubts(self) -> set[str]:
+        return {verdict.doubt for own in self.finding.readings for verdict in own if verdict.doubt}
 
     @property
     def has_failed(self) -> bool:
@@ -92,14 +96,17 @@ class Attempter:
 
 
 def _replaces(new: Attempt, old: Attempt, helper: Helper) -> bool:
+    if new.passes == old.passes and helper.leaves_out:
+        # Leaving code out must not raise a doubt by itself.
+        is_there = new.ran and not any(map(_is_unwritten, new.ran.outcomes))
+        return bool(is_there) and new.score > old.score and new.doubts <= OF_THE_CODE_ITSELF
     if new.score > old.score:
         return True
     if not helper.is_nearer_home or new.passes < old.passes or not old.ran:
         return False
     if new.score < old.score:
         # What is still wrong once their machine is stood in for is proven wrong.
-        doubts = {verdict.doubt for own in old.finding.readings for verdict in own}
-        return doubts <= {"", *ANSWERED_BY_HELP}
+        return old.doubts <= ANSWERED_BY_HELP
     # Only the notes would differ, so hidden data must have no say in it.
     return helper.suggest(old.work, old.planned.item, old.ran.publicly()) == new.work.help
 

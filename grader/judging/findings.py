@@ -49,6 +49,10 @@ class Help(Struct, frozen=True, omit_defaults=True):
     """Code in Markdown cells, written modules and commented-out magics runs."""
     as_main: bool = False
     reorders: bool = False
+    by_counts: bool = False
+    """A notebook's cells run in the order that was saved with it."""
+    until: int = 0
+    """The line from which on nothing runs."""
     ends: tuple[int, ...] = ()
     """The lines after which their cells stop."""
     only_for: tuple[str, ...] = ()

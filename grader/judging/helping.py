@@ -13,7 +13,7 @@ from grader.judging.findings import Help, Ran
 from grader.judging.work import Work
 from grader.rubric.items import Answer, Item
 from grader.source import ordering
-from grader.source.names import written_names
+from grader.source.names import is_placeholder, written_names
 from grader.source.steps import Step
 
 _OF_A_NOTEBOOK = {"display", "get_ipython"}
@@ -63,6 +63,17 @@ def _depends_on_main(step: Step) -> bool:
     return step.is_guarded or "__name__" in step.now.reads | step.later.reads
 
 
+def in_the_saved_order(work: Work, item: Item, ran: Ran) -> Help | None:
+    """A notebook remembers in which order its cells were last run, and which never were."""
+    program, flow, names = work.programs[item.file], work.flow(item.file), work.names_for(item)
+    order = ordering.as_last_run(program, flow.steps)
+    if order == flow.steps:
+        return None
+    is_named = any(step.binds & set(names) for step in flow.steps if not is_placeholder(step.node))
+    differs = not is_named or flow.needs(names, order) != flow.needs(names, work.order(item.file))
+    return replace(work.help, by_counts=True, reorders=True) if differs else None
+
+
 def as_a_script(work: Work, item: Item, ran: Ran) -> Help | None:
     """Code under the main guard may set a function up in ways that reading it does not show."""
     is_worth_it = not work.is_main(item.file) and any(
@@ -104,15 +115,28 @@ def without_scratch_code(work: Work, item: Item, ran: Ran) -> Help | None:
     return _leaving_out(work, item, ran, as_written=is_notebook)
 
 
-def as_it_was_written(work: Work, item: Item, ran: Ran) -> Help | None:
-    """The same for a script, whose later lines did run at home. So this only raises a doubt."""
-    if work.programs[item.file].is_notebook or isinstance(item, Answer):
-        return None
+def before_later_lines(work: Work, item: Item, ran: Ran) -> list[Help]:
+    """Return ways to undo lines that did run at home. So work that they mend is only in doubt."""
+    if isinstance(item, Answer):
+        name = work.real_name(item)
+        setters = [
+            one
+            for one in work.order(item.file)
+            if name in one.binds and not is_placeholder(one.node)
+        ]
+        # A line such as `share = share * 100` goes on with the answer, and does not reuse its name.
+        reuses = [step.line for step in setters[1:] if name not in step.now.reads]
+        return [replace(work.help, until=line) for line in dict.fromkeys(reuses[:1] + reuses[-1:])]
+    if work.programs[item.file].is_notebook:
+        return []
     help, milder = (_leaving_out(work, item, ran, as_written=one) for one in (True, False))
-    if help is None or milder is None:
-        return help
-    orders = (len(work.helped(one).order(item.file)) for one in (help, milder))
-    return help if len(set(orders)) > 1 else None
+    if help is None:
+        return []
+    lines = [
+        [step.line for step in work.helped(one).order(item.file)]
+        for one in (help, milder or work.help)
+    ]
+    return [help] if lines[0] != lines[1] else []
 
 
 def _leaving_out(work: Work, item: Item, ran: Ran, *, as_written: bool) -> Help | None:
@@ -144,6 +168,7 @@ class Helper:
 
 HELPERS = (
     Helper(with_all_that_is_there, is_nearer_home=True),
+    Helper(in_the_saved_order, leaves_out=True),
     Helper(as_a_script),
     Helper(with_our_seed),
     Helper(stopping_at_errors, leaves_out=True),

@@ -6,7 +6,7 @@ from grader.cases.plan import Planned
 from grader.judging.attempts import Attempt, Attempter
 from grader.judging.doubts import Leads
 from grader.judging.findings import Help
-from grader.judging.helping import as_it_was_written
+from grader.judging.helping import before_later_lines
 from grader.judging.misnamed import Trials
 from grader.judging.work import Work
 from grader.rubric.criteria import Style
@@ -57,8 +57,10 @@ def _better_files(attempter: Attempter, work: Work, failed: list[Attempt]) -> di
 
 def _changed_later(attempter: Attempter, failed: Attempt) -> str:
     planned, work = failed.planned, failed.work
-    if failed.ran and (help := as_it_was_written(work, planned.item, failed.ran)):
+    for help in before_later_lines(work, planned.item, failed.ran) if failed.ran else ():
         (attempt,) = attempter.once(work.helped(help), [planned], failed.finding.stalls)
         if attempt.passes > failed.passes:
-            return "It does better where it is written, before later lines change what it uses."
+            return (
+                "It does better where it is written, before later lines change it or what it uses."
+            )
     return ""

@@ -75,6 +75,12 @@ class Names:
         found = (
             one for one in scores if scores[one] >= ALIKE or _takes_arguments(self._spare[one])
         )
+        if name[0].isupper() and not name.isupper():
+            found = (
+                one
+                for one in found
+                if scores[one] >= ALIKE or isinstance(self._spare[one].node, ast.ClassDef)
+            )
         return sorted(found, key=lambda one: (-scores[one], one in self._helpers, one))
 
     def alike(self, name: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Whether a file that does not name an answer plainly offers it among what it shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from grader.compare.base import Difference, Undecided
 from grader.judging.shown import Shown, offers_in, words_of
@@ -69,7 +69,7 @@ def judge_offers(
         # Right work shows a 0 or a 1 for many reasons, such as a correlation matrix's diagonal.
         if any(min(abs(value), abs(abs(value) - 1)) > rel for value in made.values()):
             return Undecided("The right value is shown, but so is that of a known mistake."), None
-        if _luck({replace(one, label=frozenset()) for one in precise}, right, rel) > _MAX_LUCK:
+        if _luck({Shown(one.value, one.slack) for one in precise}, right, rel) > _MAX_LUCK:
             said = "The right value is shown, but among so many others that it may be chance."
             return Undecided(said), None
         if not any(_is_offered(one, question) for one in found):
@@ -97,7 +97,7 @@ def _mislabelled(
     def is_for(label: frozenset[str], meant: Question, rival: Question) -> bool:
         return bool(label & meant.words - rival.words) and not label & rival.words - meant.words
 
-    labelled = [one for one in found if one.label]
+    labelled = [one for one in found if one.plain_label - {"answer"}]
     for other in others if labelled else ():
         if not all(is_for(one.label, other, question) for one in labelled):
             continue
@@ -109,16 +109,32 @@ def _mislabelled(
             return Difference(f"The values of {question.name} and {other.name} are swapped.")
         if swapped or (labelled == found and all(one.label & other.names for one in found)):
             return Undecided(f"The right value is shown, but perhaps as that of {other.name}.")
-    own = words_of(question.name.replace("_", " ")) | question.words
-    is_claimed = any(
-        one.company == "alone" and one.slack < 0.5 and not one.may_be_rounded(found[0].value, rel)
-        for one in shown
-        if question.is_named_by(one.label) and one.label <= own
-        if not any(other.is_named_by(one.label) for other in others)
-    )
-    if is_claimed and not any(question.is_named_by(one.label) for one in found):
-        return Undecided(f"The right value is shown, but another is labelled as {question.name}.")
+    claims = [one for one in shown if _is_claimed(one, question, others, rel)]
+    best = max((_fit(one, question) for one in found), default=0)
+    if any(
+        _fit(one, question) > best and not one.may_be_rounded(found[0].value, rel) for one in claims
+    ):
+        return Undecided(f"The right value is shown, but another is given as {question.name}.")
     return None
+
+
+def _fit(shown: Shown, question: Question) -> float:
+    """Return how well a label describes the answer. A word that is foreign to it counts against."""
+    own = question.words | {"answer"}
+    return len(shown.label & own) - len(shown.plain_label - own) / 2 if shown.label & own else 0
+
+
+def _is_claimed(shown: Shown, question: Question, others: list[Question], rel: float) -> bool:
+    """Tell whether a decimal stands alone under a label that says nothing but this answer."""
+    if shown.company != "alone" or shown.slack >= 0.5 or not shown.plain_label:
+        return False
+    if any(shown.may_be_rounded(value, rel) for other in others for value in other.values):
+        return False
+    is_anothers = any(_fit(shown, other) > _fit(shown, question) for other in others)
+    is_shared = shown.plain_label != {"answer"} and any(
+        shown.plain_label <= other.words for other in others
+    )
+    return shown.plain_label <= question.words | {"answer"} and not (is_anothers or is_shared)
 
 
 def _luck(shown: set[Shown], right: float, rel: float) -> float:

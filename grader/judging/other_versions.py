@@ -108,7 +108,8 @@ _CHANGES = (
     ),
     Change(
         "In pandas 3 times are not in nanoseconds",
-        r"(to_datetime|parse_dates)(?s:.*?)\.astype\((np\.|')?int(64)?'?\) //? (10|1e)",
+        r"(to_datetime|parse_dates)(?s:.*?)\.astype\((np\.|')?int(64)?'?\) //? (10|1e)"
+        r"|to_datetime\(.*\.astype\((np\.|')?int64'?\)(?!.*unit=)",
     ),
     Change(
         "In pandas 3 groups leave out empty categories",
@@ -118,6 +119,7 @@ _CHANGES = (
         "In pandas 2 str.replace takes no pattern by default",
         r"\.str\.replace\((?!.*regex)'[^']*(\\\\[A-Za-z$.]|\[.+\]|\|)",
     ),
+    Change("In pandas 2 .loc keeps a column's dtype", r"\.i?loc\[:, .*\] = .*(astype|to_\w+)\("),
     Change("In pandas 3 apply lacks the grouping columns", r"groupby\(.*\)\.apply\(", "KeyError"),
     Change(
         "In pandas 2 value_counts names its columns otherwise",

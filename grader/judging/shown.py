@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -24,7 +25,7 @@ _QUARTILES = ("25%", "50%", "75%")
 _SUMMARY_ROW = re.compile(r"\W*(count|mean|std|min|25%|50%|75%|max)(?!\w)")
 _ANNOUNCES = re.compile(r"(:|=|\bis|\bof)[\s'\"(\[*$£€]*(np\.\w+\()?$")
 _COMMON = """a an and are as at be between by for from how in is it its of on or right the to was with
-    answer value result np float64 float32 int64"""
+    my final value result np float64 float32 int64"""
 _MOST_OFFERED_AT_ONCE = 3
 _MOST_WITHOUT_LABELS = 12
 """From one statement, such as a loop."""
@@ -37,6 +38,8 @@ class Shown:
     """How far rounding may have moved it."""
     digits: int = 17
     label: frozenset[str] = frozenset()
+    plain_label: frozenset[str] = frozenset()
+    """Without the short forms."""
     company: Literal["alone", "crowd", "summary"] = "alone"
     """A crowd is a table or a list, and a summary is what `describe()` gives."""
 
@@ -49,10 +52,13 @@ class Shown:
         return self.agrees(number, rel) and (not is_commonplace or self.slack < abs(number) / 2)
 
 
-def words_of(text: str) -> frozenset[str]:
-    """Return the telling words, and the short forms that a pair may have: `ppmi`, `ttest`."""
+@lru_cache(maxsize=4096)
+def words_of(text: str, *, with_short_forms: bool = False) -> frozenset[str]:
+    """Return the telling words. A pair may also have a short form, such as `ppmi` or `ttest`."""
     words = [word.casefold() for word in _WORD.findall(_QUESTION.sub(r"q\1", text))]
-    short = [first[0] + second for first, second in pairwise(words) if len(second) > 2]
+    short = [
+        first[0] + second for first, second in pairwise(words) if len(second) > 2
+    ] * with_short_forms
     kept = (word for word in [*words, *short] if len(word) > 1 and word not in _COMMON.split())
     return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in kept)
 
@@ -107,13 +113,15 @@ def _company(numbers: list[Shown]) -> tuple[int, int]:
 def _labelled(line: str, heading: str) -> Iterator[tuple[Shown, bool]]:
     """Yield each number of a line under its label, and whether that ends as a label does."""
     matches, start = list(_NUMBER.finditer(line)), 0
-    label = words_of(heading)
+    text = heading
     for match in matches:
         before, start = line[start : match.start()], match.end()
-        label = words_of(before) or label or words_of(line[start:] if len(matches) == 1 else "")
+        options = (before, text, line[start:] if len(matches) == 1 else "")
+        text = next(filter(words_of, options), "")
+        label, plain = words_of(text, with_short_forms=True), words_of(text)
         if number := _number(match[0]):
             is_announced = bool(_ANNOUNCES.search(before[-30:]))
             if line[start : start + 1] == "%":
-                share = Shown(number.value / 100, number.slack / 100, number.digits, label)
+                share = Shown(number.value / 100, number.slack / 100, number.digits, label, plain)
                 yield share, is_announced
-            yield replace(number, label=label), is_announced
+            yield replace(number, label=label, plain_label=plain), is_announced

@@ -75,7 +75,9 @@ def loading_notes(work: Work, file: str, ran: Ran | None) -> list[str]:
 def _help_notes(help: Help, file: str) -> list[str]:
     notes = {
         "with the code that it holds as Markdown, as a comment or for another file": help.wakes,
-        "with some later lines first, since earlier ones need them": help.reorders,
+        "with some later lines first, since earlier ones need them": help.reorders
+        and not help.by_counts,
+        "with its cells in the order in which they were last run": help.by_counts,
         "without the other code, which disturbs it": help.only_for,
     }
     what = ", ".join(help.only_for) or file
@@ -89,4 +91,4 @@ def skip_note(work: Work, skip: Skipped) -> str:
         cause = "it waits for typed input"
     else:
         cause = error_text(skip.raised)
-    return f"Skipped {work.quote(skip.file, skip.line)} — {cause}."
+    return f"Skipped {work.quote(skip.file, skip.line)} — {cause.removesuffix('.')}."

@@ -60,8 +60,11 @@ class Work:
     def _ordered(self, file: str) -> list[Step]:
         program, flow, help = self.programs[file], self.flow(file), self.help
         order = [step for step in flow.steps if self.is_main(file) or not step.is_guarded]
+        if help.by_counts:
+            order = ordering.as_last_run(program, order)
         if help.reorders:
             order = ordering.definitions_first(program, flow, order)
+        order = [step for step in order if not 0 < help.until <= step.line]
         order = ordering.stopping(program, order, help.ends)
         return (
             ordering.only_for(program, flow, order, help.only_for, help.as_written)
@@ -91,7 +94,7 @@ class Work:
 
     def _script(self, file: str, *, is_loaded: bool) -> Script:
         program, help, order = self.programs[file], self.help, None
-        if is_loaded and (help.reorders or help.ends or help.only_for):
+        if is_loaded and help != _NO_HELP:
             places = {step: place for place, step in enumerate(self.flow(file).steps)}
             order = [places[step] for step in self.order(file)]
         return Script(

@@ -51,6 +51,15 @@ def _with_its_cell(program: Program, source: Step, order: list[Step], user: Step
     return [step for step in order if program.cell_index(step.line) == cell]
 
 
+def as_last_run(program: Program, order: list[Step]) -> list[Step]:
+    """Return the cells that were run at home, in the order of their saved numbers."""
+
+    def count(step: Step) -> int:
+        return program.counts[program.cell_index(step.line)]
+
+    return sorted(filter(count, order), key=count) if any(program.counts) else order
+
+
 def stopping(program: Program, order: list[Step], ends: Collection[int]) -> list[Step]:
     """Leave out what follows these lines in their cells, or in the script, as an error would."""
     last = {program.cell_index(line): line for line in sorted(ends, reverse=True)}

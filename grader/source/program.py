@@ -39,6 +39,8 @@ class Program(Struct, frozen=True):
     """Whether it is one or was exported from one, with or without marks between its cells."""
     writes: tuple[tuple[str, str], ...] = ()
     """The name and text of each module that it makes with `%%writefile`."""
+    counts: tuple[int, ...] = ()
+    """For each cell, the number of its last run at home; 0 if it was never run."""
 
     def cell_index(self, line: int) -> int:
         return max(bisect_right(self.cells, line, key=lambda cell: cell[0]) - 1, 0)

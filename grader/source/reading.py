@@ -132,7 +132,8 @@ def _notebook_program(text: str, wake: bool) -> Program:
     _check_size(sum(map(len, sources.values())))
     program = _joined_cells(sources, wake)
     if not wake:
-        return program
+        counts = (cells[number].get("execution_count") for number in sources)
+        return replace(program, counts=tuple(one if type(one) is int else 0 for one in counts))
     known = written_names(program)
     woken = {
         number: cell["source"]

@@ -214,11 +214,15 @@ class Loader:
 
 
 def _compiled(statement: ast.stmt, path: str, flags: int) -> CodeType:
-    code: CodeType
-    if isinstance(statement, ast.Expr):
-        code = compile(ast.Expression(statement.value), path, "eval", flags, dont_inherit=True)
-    else:
-        code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
+    is_expression = isinstance(statement, ast.Expr)
+    tree = (
+        ast.Expression(statement.value)
+        if isinstance(statement, ast.Expr)
+        else ast.Module([statement], [])
+    )
+    code: CodeType = compile(
+        tree, path, "eval" if is_expression else "exec", flags, dont_inherit=True
+    )
     return code
 
 

@@ -124,7 +124,7 @@ class Shell:
         config = Config({"HistoryManager": {"enabled": False}})
         module = sys.modules[caller.f_globals["__name__"]]
         try:
-            shell = InteractiveShell.instance(user_module=module, config=config)
+            shell: Any = InteractiveShell.instance(user_module=module, config=config)
             shell.extension_manager.load_extension("storemagic")
             return use(shell)
         finally:
