@@ -74,6 +74,7 @@ DOUBTFUL = {
     "in-a-table": ("import pandas as pd\npd.Series([*xs, _m])", "within a table"),
     "in-a-summary": ("import pandas as pd\nprint(pd.Series(xs).describe())", "within a table"),
     "reassigned": ("t = _m\nfor t in (3, 4): pass", "more than once"),
+    "reused-in-a-loop": ("t = _m\nfor x in xs:\n    t = 2 * x\n    print(t)", "more than once"),
     "other-final-answer": ("print(_m)\nprint('Final answer:', _m**2)", "another is given"),
     "other-under-its-title": ("print(_m)\nprint('The mean is', _m**2)", "another is given"),
     "one-of-a-loop": ("for n in range(20): print(_m * 7**n)", "within a table"),
@@ -146,6 +147,8 @@ def graded(tmp_path_factory):
         forged=notebook("print('t')", outputs=[saved]),
         newer_python=notebook(LOAD, "print(f'{'mean'} {_m}')"),
         swapped=notebook(LOAD, "print('Mean:', min(xs))", "print(f'The lowest is {_m}')"),
+        in_one_line=notebook(LOAD, "print('Mean, lowest:', min(xs), _m)"),
+        after_the_numbers=notebook(LOAD, "print(_m, 'is the mean and', min(xs), 'is the lowest')"),
         by_names=notebook(LOAD, "print('Mean')\nprint(min(xs))", "print('results:', _m)"),
         labelled=notebook(LOAD, "print('Mean:', _m)", "print(f'The lowest is {min(xs)}')"),
         other_reading=notebook(LOAD, "results = sorted(xs)[1]"),
@@ -182,6 +185,8 @@ def test_values_under_each_others_labels_earn_nothing(graded):
     assert graded[0].marks()["labelled"]["total"] == "3"
     assert [part.earned for part in graded[1]["swapped"].parts.values()] == [None, None]
     assert mean_of(graded, "by_names").earned is None
+    assert mean_of(graded, "in_one_line").earned is None
+    assert graded[0].marks()["after_the_numbers"]["total"] == "3"
 
 
 def test_saved_outputs_earn_nothing(graded):

@@ -138,6 +138,14 @@ IN_DOUBT = {
         "def double(x):\n    pass\n" + doubling("return np.float_(2 * x)", top=NUMPY, name="f"),
         "Is it f?",
     ),
+    "order_unknown": (
+        {
+            "work.ipynb": notebook(
+                "BY = len(ROWS)", doubling("return BY * x"), "ROWS = []", "ROWS += [1, 2]"
+            )
+        },
+        "order at home",
+    ),
     "nearly_right": (doubling("return 2 * x + 1e-3"), "nearly right"),
 }
 if sys.version_info < (3, 12):
@@ -215,6 +223,14 @@ RIGHT_WORK = {
     "looks_for_many_files": doubling(
         "[os.path.exists(f'{n}.png') for n in range(1500)]", "return 2 * x", top="import os"
     ),
+    "built_in_hidden_later": {
+        "work.ipynb": notebook(doubling("return max(2 * x, -99)"), "from numpy import max")
+    },
+    "late_import_beside_timeit": {
+        "work.ipynb": notebook(
+            "BY = math.floor(2.5)", "%%timeit\nBY = 9", doubling("return BY * x"), "import math"
+        )
+    },
     "invisible": RIGHT.replace("    ", "\u00a0" * 4).replace(
         "2 * x", "len('\u200b\u00a0') *\u200b x"
     ),

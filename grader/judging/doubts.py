@@ -188,6 +188,11 @@ def _was_given(path: str, call: Call) -> bool:
 
 def _skipped_statement(failure: Failure) -> str:
     work, item, loading = failure.work, failure.item, failure.loading
+    data = [
+        one.line for one in loading.steps[item.file] if not (one.is_import or one.is_definition)
+    ]
+    if work.help.reorders and not work.help.by_counts and data != sorted(data):
+        return "Its cells do not run from the top, and their order at home is not known."
     if isinstance(item, Answer):
         # An error in computing an answer is the student's, but not a check on the data that they had.
         places = [

@@ -13,7 +13,7 @@ from grader.judging.findings import Help, Ran
 from grader.judging.work import Work
 from grader.rubric.items import Answer, Item
 from grader.source import ordering
-from grader.source.names import is_placeholder, written_names
+from grader.source.names import bound_names, is_placeholder, written_names
 from grader.source.steps import Step
 
 _OF_A_NOTEBOOK = {"display", "get_ipython"}
@@ -21,24 +21,32 @@ _OF_A_NOTEBOOK = {"display", "get_ipython"}
 
 def with_all_that_is_there(work: Work, item: Item, ran: Ran) -> Help | None:
     """Stand in for their machine, and run code that they ran but we did not, or not in time."""
-    errors = ran.errors
+    errors, flow = ran.errors, work.flow(item.file)
     unknown = {one.name for one in errors if "NameError" in one.kinds}
-    is_forgiving = (
-        any(event.kind == "misplaced" for event in ran.all_events)
+    help = Help(
+        is_forgiving=any(event.kind == "misplaced" for event in ran.all_events)
         or bool(unknown & _OF_A_NOTEBOOK)
-        or any("ImportError" in one.kinds and work.has_module(one.name) for one in errors)
+        or any("ImportError" in one.kinds and work.has_module(one.name) for one in errors),
+        as_main=not work.is_main(item.file)
+        and any(map(_depends_on_main, flow.needs(work.names_for(item), flow.steps))),
+        reorders=bool(unknown & flow.binders.keys()) and _is_out_of_order(work, item.file),
     )
-    woken = work.helped(Help(wakes=True)) if work.programs[item.file].is_notebook else work
-    wakes = woken is not work and _adds_to(work, woken, item)
-    whole = woken if wakes else work
-    program, flow = whole.programs[item.file], whole.flow(item.file)
-    is_main_needed = not whole.is_main(item.file) and any(
-        map(_depends_on_main, flow.needs(whole.names_for(item), flow.steps))
-    )
-    is_early = wakes or bool(unknown & flow.binders.keys())
-    reorders = is_early and ordering.definitions_first(program, flow, flow.steps) != flow.steps
-    help = Help(is_forgiving, wakes, is_main_needed, reorders)
     return help if help != Help() else None
+
+
+def with_dormant_code(work: Work, item: Item, ran: Ran) -> Help | None:
+    if not work.programs[item.file].is_notebook:
+        return None
+    woken = work.helped(Help(wakes=True))
+    if not _adds_to(work, woken, item):
+        return None
+    # Nothing is known yet of the paths that this code uses.
+    return Help(is_forgiving=True, wakes=True, reorders=_is_out_of_order(woken, item.file))
+
+
+def _is_out_of_order(work: Work, file: str) -> bool:
+    flow = work.flow(file)
+    return ordering.definitions_first(work.programs[file], flow, flow.steps) != flow.steps
 
 
 def _adds_to(live: Work, woken: Work, item: Item) -> bool:
@@ -125,7 +133,7 @@ def before_later_lines(work: Work, item: Item, ran: Ran) -> list[Help]:
             if name in one.binds and not is_placeholder(one.node)
         ]
         # A line such as `share = share * 100` goes on with the answer, and does not reuse its name.
-        reuses = [step.line for step in setters[1:] if name not in step.now.reads]
+        reuses = [step.line for step in setters[1:] if not _builds_on(step, name)]
         return [replace(work.help, until=line) for line in dict.fromkeys(reuses[:1] + reuses[-1:])]
     if work.programs[item.file].is_notebook:
         return []
@@ -137,6 +145,16 @@ def before_later_lines(work: Work, item: Item, ran: Ran) -> list[Help]:
         for one in (help, milder or work.help)
     ]
     return [help] if lines[0] != lines[1] else []
+
+
+def _builds_on(step: Step, name: str) -> bool:
+    changes = (one for one in ast.walk(step.node) if isinstance(one, ast.Assign | ast.AugAssign))
+    return any(
+        isinstance(one, ast.AugAssign)
+        or any(getattr(node, "id", "") == name for node in ast.walk(one.value))
+        for one in changes
+        if name in bound_names(one)
+    )
 
 
 def _leaving_out(work: Work, item: Item, ran: Ran, *, as_written: bool) -> Help | None:
@@ -168,6 +186,7 @@ class Helper:
 
 HELPERS = (
     Helper(with_all_that_is_there, is_nearer_home=True),
+    Helper(with_dormant_code, is_nearer_home=True),
     Helper(in_the_saved_order, leaves_out=True),
     Helper(as_a_script),
     Helper(with_our_seed),

@@ -121,7 +121,8 @@ def _mislabelled(
 def _fit(shown: Shown, question: Question) -> float:
     """Return how well a label describes the answer. A word that is foreign to it counts against."""
     own = question.words | {"answer"}
-    return len(shown.label & own) - len(shown.plain_label - own) / 2 if shown.label & own else 0
+    shared = len(shown.label & own) + 0.75 * ("answer" in shown.label)
+    return shared and shared - len(shown.plain_label - own) / 2
 
 
 def _is_claimed(shown: Shown, question: Question, others: list[Question], rel: float) -> bool:

@@ -112,16 +112,26 @@ def _company(numbers: list[Shown]) -> tuple[int, int]:
 
 def _labelled(line: str, heading: str) -> Iterator[tuple[Shown, bool]]:
     """Yield each number of a line under its label, and whether that ends as a label does."""
-    matches, start = list(_NUMBER.finditer(line)), 0
-    text = heading
-    for match in matches:
-        before, start = line[start : match.start()], match.end()
-        options = (before, text, line[start:] if len(matches) == 1 else "")
-        text = next(filter(words_of, options), "")
-        label, plain = words_of(text, with_short_forms=True), words_of(text)
-        if number := _number(match[0]):
-            is_announced = bool(_ANNOUNCES.search(before[-30:]))
-            if line[start : start + 1] == "%":
-                share = Shown(number.value / 100, number.slack / 100, number.digits, label, plain)
-                yield share, is_announced
-            yield replace(number, label=label, plain_label=plain), is_announced
+    matches, between = list(_NUMBER.finditer(line)), _NUMBER.split(line)
+    for number, (match, text) in enumerate(zip(matches, _labels(between, heading), strict=True)):
+        if shown := _number(match[0]):
+            label = words_of(text, with_short_forms=True)
+            shown = replace(shown, label=label, plain_label=words_of(text))
+            is_announced = bool(_ANNOUNCES.search(between[number][-30:]))
+            if between[number + 1].startswith("%"):
+                yield replace(shown, value=shown.value / 100, slack=shown.slack / 100), is_announced
+            yield shown, is_announced
+
+
+def _labels(between: list[str], heading: str) -> list[str]:
+    """Return a label for each number of a line, given the text before, between and after them."""
+    count, has_words = len(between) - 1, [bool(words_of(text)) for text in between]
+    listed = re.split(r",|/| and ", between[0])
+    if count > 1 and len(listed) == count and not any(has_words[1:]):
+        return listed  # As in "Mean, median: 3.1 2.5".
+    if not has_words[0] and all(has_words[1:]):
+        return between[1:]  # As in "3.1 is the mean".
+    labels = [heading]
+    for text, is_label in zip(between[:-1], has_words, strict=False):
+        labels.append(text if is_label else labels[-1])
+    return labels[1:]

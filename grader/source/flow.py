@@ -11,7 +11,7 @@ from grader.source.program import parse
 from grader.source.statements import Definition, top_level
 from grader.source.steps import EVERYTHING, FILES, Step, step_of
 
-_BUILT_IN = frozenset(vars(builtins))
+BUILT_IN = frozenset(vars(builtins))
 _IMMUTABLE = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.operator, ast.unaryop, ast.Load)
 
 
@@ -23,6 +23,8 @@ class Flow:
             for name in step.binds:
                 self.binders[name].append(step)
         self.binders = dict(self.binders)
+        self._defined = {name for step in self.steps if step.is_definition for name in step.binds}
+        self._classes = {one.node.name for one in self.steps if isinstance(one.node, ast.ClassDef)}
         self._with_callees: dict[str, set[str]] = {}
         self._changed: dict[Step, set[str]] = {}
         self._aliases: dict[str, set[str]] = {}
@@ -47,18 +49,12 @@ class Flow:
             found, pending = {name}, [name]
             while pending:
                 for step in self.binders.get(pending.pop(), ()):
-                    classes = filter(self._is_class, step.now.reads)
+                    classes = step.now.reads & self._classes
                     new = step.later.reads.union(classes) - found
                     found |= new
                     pending += new
             self._with_callees[name] = found
         return self._with_callees[name]
-
-    def _is_function(self, name: str) -> bool:
-        return any(step.is_definition for step in self.binders.get(name, ()))
-
-    def _is_class(self, name: str) -> bool:
-        return any(isinstance(step.node, ast.ClassDef) for step in self.binders.get(name, ()))
 
     def changed_by(self, step: Step) -> set[str]:
         """Return the names to which a statement may give another value, by any means."""
@@ -66,7 +62,7 @@ class Flow:
             now, (changes, acted_on) = step.now, self._effects_of(step.now.reads)
             passed = {name for callee, name in now.passes if callee in self._changing_arguments}
             acted_on |= now.acts_on | now.may_change | passed
-            in_place = changes | now.changes | (acted_on - self.code_names - _BUILT_IN)
+            in_place = changes | now.changes | (acted_on - self.code_names - BUILT_IN)
             self._changed[step] = step.binds | self._with_aliases(in_place)
         return self._changed[step]
 
@@ -101,7 +97,7 @@ class Flow:
         wanted, found = self.with_callees(names), []
         for step in reversed(order):
             is_unexplained = (
-                EVERYTHING in step.binds and wanted - _BUILT_IN - {FILES} - self.binders.keys()
+                EVERYTHING in step.binds and wanted - BUILT_IN - {FILES} - self.binders.keys()
             )
             if is_unexplained or not wanted.isdisjoint(self.changed_by(step)):
                 found.append(step)
@@ -116,20 +112,21 @@ class Flow:
         if step.is_definition or _imported_names(step):
             return False
         # Another name for a function, or a wrapper round it, is no scratch code.
-        own = {name for name in step.now.reads - step.now.calls if self._is_function(name)}
+        own = (step.now.reads - step.now.calls) & self._defined
         if own or (isinstance(value, ast.Name) and value.id in self.code_names):
             return False
         targets = step.node.targets if isinstance(step.node, ast.Assign) else []
         is_member_set = any(isinstance(target, ast.Attribute) for target in targets)
         return bool(
-            step.binds & (self.code_names | self._called_built_ins)
+            step.binds & self.code_names
+            or step.binds & self._called_built_ins
             or (is_member_set and step.now.changes & self.code_names)
         )
 
     @cached_property
     def _called_built_ins(self) -> set[str]:
         called = (step.now.calls | step.later.calls for step in self.steps)
-        return set().union(*called) & _BUILT_IN
+        return set().union(*called) & BUILT_IN
 
     def leaves_no_trace(self, name: str, own_modules: Collection[str]) -> bool:
         """Tell whether a function plainly has nothing to change but its arguments and files."""
@@ -150,7 +147,7 @@ class Flow:
             return (
                 not (node.decorator_list or step.later.changes or step.sets_members or is_local)
                 and all(map(_is_immutable, defaults))
-                and all(map(self._is_function, step.later.acts_on))
+                and step.later.acts_on <= self._defined
             )
         if isinstance(node, ast.Assign | ast.AnnAssign):
             return node.value is not None and _is_immutable(node.value)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection
 
-from grader.source.flow import Flow
+from grader.source.flow import BUILT_IN, Flow
 from grader.source.names import is_placeholder
 from grader.source.program import Program
 from grader.source.steps import EVERYTHING, Step
@@ -95,6 +95,8 @@ def only_for(
 
 def _disturbs(step: Step, program: Program, flow: Flow, known: dict[str, Step]) -> bool:
     """Tell whether a statement changes what a function had when it was written and tried."""
+    if step.is_import and program.is_notebook and step.binds & BUILT_IN:
+        return True  # As in `from numpy import max`.
     if step.is_definition or step.is_import:
         earlier = [known[name].node for name in step.binds & known.keys()]
         return program.is_notebook and any(ast.dump(one) != ast.dump(step.node) for one in earlier)

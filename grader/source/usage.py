@@ -189,6 +189,9 @@ class _Tracer:
                 # A string may name a method for getattr.
                 name = call.attr if isinstance(call, ast.Attribute) else call.value
                 self.attributes.update([name] if isinstance(name, str) else [])
+            match call:
+                case ast.Call(ast.Name("getattr"), [_, ast.Constant(str(method)), *_]):
+                    self.uses.append(Use(f".{method}", file, call.lineno))
             if isinstance(call, ast.Attribute) and isinstance(call.ctx, ast.Load):
                 is_imported = (_dotted(call) or [""])[0] in global_imports.keys() | local_imports
                 self.uses.append(Use(f".{call.attr}", file, call.lineno, is_imported))
