@@ -5,6 +5,12 @@ import sys
 import pytest
 from support import RIGHT, RUBRIC
 
+from grader import call
+from grader.sandbox.host import Sandbox
+from grader.sandbox.jobs import Case, Job, Setting, Task
+from grader.sandbox.protocol import Script
+from grader.values.codec import unpack
+
 SHARED_TABLE = """
 import pandas as pd
 TABLE = pd.DataFrame({"by": [1]})
@@ -78,3 +84,12 @@ def test_cases_outlast_a_criterion_that_is_commented_out(course):
         )
         course.grade()
     assert not any("Drew" in said for said in course.said)
+
+
+def test_without_a_fork_one_function_still_does_not_reach_the_next():
+    text = "seen = []\ndef note():\n    seen.append(1)\n    return len(seen)\ndef count():\n    return len(seen)\n"
+    cases = [Case(call().inputs(), public=True)]
+    tasks = [Task("work.py", name, "call", cases, "", 30, 1000) for name in ("note", "count")]
+    job = Job(Setting({}, {}, [], [], "", 30, 200), {}, {"work.py": Script("work.py", text)}, tasks)
+    with Sandbox("none", fork=False) as sandbox:
+        assert [unpack(one.value) for (one,) in sandbox.run(job).outcomes] == [1, 0]

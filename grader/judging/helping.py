@@ -84,12 +84,17 @@ def in_the_saved_order(work: Work, item: Item, ran: Ran) -> Help | None:
 
 def as_a_script(work: Work, item: Item, ran: Ran) -> Help | None:
     """Code under the main guard may set a function up in ways that reading it does not show."""
-    is_worth_it = not work.is_main(item.file) and any(
-        _depends_on_main(step) and (step.binds or step.now.changes or step.now.acts_on)
-        for step in work.flow(item.file).steps
-    )
-    is_written = any(outcome and outcome.kind != "missing" for outcome in ran.outcomes)
-    return replace(work.help, as_main=True) if is_worth_it and is_written else None
+    if work.is_main(item.file) or not any(one and one.kind != "missing" for one in ran.outcomes):
+        return None
+    flow, name = work.flow(item.file), work.real_name(item)
+    guarded = [step for step in flow.steps if _depends_on_main(step) and not step.is_definition]
+    # Setting up comes before the first use, and what follows may be a long experiment.
+    uses = (step for step in guarded if name in flow.with_callees(step.now.reads))
+    until = next((step.line for step in uses if not flow.changes_a_setting(step)), 0)
+    setting_up = [step for step in guarded if not 0 < until <= step.line]
+    if any(flow.changed_by(step) or step.now.acts_on for step in setting_up):
+        return replace(work.help, as_main=True, until=until)
+    return None
 
 
 def with_our_seed(work: Work, item: Item, ran: Ran) -> Help | None:

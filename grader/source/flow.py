@@ -66,6 +66,12 @@ class Flow:
             self._changed[step] = step.binds | self._with_aliases(in_place)
         return self._changed[step]
 
+    def changes_a_setting(self, step: Step) -> bool:
+        """Tell whether a statement may change the state of something imported."""
+        changed, acted_on = self._effects_of(step.now.reads)
+        touched = changed | acted_on | step.now.changes | step.now.acts_on
+        return bool(touched & self.code_names - self._defined)
+
     def _effects_of(self, names: set[str]) -> tuple[set[str], set[str]]:
         """Return what the functions behind these names change, and what they may."""
         callees = [

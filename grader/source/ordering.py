@@ -118,9 +118,4 @@ def _prepares(step: Step) -> bool:
 
 def may_matter(step: Step, flow: Flow, names: Collection[str]) -> bool:
     """Tell whether leaving a statement out could change what these functions do."""
-    called = [
-        one for name in flow.with_callees(step.now.reads) for one in flow.binders.get(name, ())
-    ]
-    acted_on = step.now.acts_on.union(step.now.changes, *(one.later.acts_on for one in called))
-    is_setting = any(one.is_import for name in acted_on for one in flow.binders.get(name, ()))
-    return is_setting or bool(flow.changed_by(step) & flow.with_callees(names))
+    return flow.changes_a_setting(step) or bool(flow.changed_by(step) & flow.with_callees(names))
