@@ -6,6 +6,7 @@ import site
 import subprocess
 import sys
 import sysconfig
+import zoneinfo
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def import_path() -> list[str]:
 def readable() -> list[str]:
     # Not the whole prefix: a virtual environment often lies in the course, or is its root.
     shared_libraries = [str(Path(prefix, "lib")) for prefix in (sys.prefix, sys.base_prefix)]
-    return [*import_path(), *shared_libraries, str(PACKAGE), *_SYSTEM.split()]
+    return [*import_path(), *shared_libraries, str(PACKAGE), *zoneinfo.TZPATH, *_SYSTEM.split()]
 
 
 def environment(home: str) -> dict[str, str]:

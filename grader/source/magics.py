@@ -8,7 +8,8 @@ from grader.source.program import parse, syntax_error
 MAGIC_LINE = re.compile(r"^[ \t]*(?:%%?[a-z]|![\w.]|\w+ *= *[!%][a-z])", re.MULTILINE)
 # These magics only wrap their cell, which must still have its effects.
 _WRAPPING = re.compile(r"\A(\s*)%%(?:time|prun|capture)\b(.*)")
-_TIMEIT = re.compile(r"\A(\s*)%%timeit\b.*")
+# Any other may wrap code too, unless it is for switching a cell off or for writing a file.
+_MAY_WRAP = re.compile(r"\A(\s*)%%(?!script|skip|writefile|file|bash|sh\b|html|markdown|latex)\w.*")
 _TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time[ \t]+", re.MULTILINE)
 _PYLAB = re.compile(r"^%pylab\b.*", re.MULTILINE)
 _PYLAB_IMPORTS = "import numpy, matplotlib, pylab, matplotlib.pyplot as plt; from pylab import *"
@@ -25,10 +26,10 @@ _COMMENTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#(?! %%(?!\w)).*)*", re.MULTILIN
 def as_python(cell: str, *, wake: bool) -> str:
     """Return what IPython would run, or the cell as it is if IPython cannot make sense of it.
 
-    `%%timeit` keeps the names of its cell to itself, unless that is to `wake`.
+    With `wake`, the code under `%%timeit` or an unknown cell magic runs like any other.
     """
     cell = _COMMENTS_BEFORE_MAGIC.sub(lambda match: "\n" * match[0].count("\n"), cell)
-    cell = _WRAPPING.sub(_unwrapped, _TIMEIT.sub(r"\1", cell) if wake else cell)
+    cell = _WRAPPING.sub(_unwrapped, _MAY_WRAP.sub(r"\1", cell) if wake else cell)
     if not syntax_error(cell):
         return cell
     from IPython.core.inputtransformer2 import TransformerManager

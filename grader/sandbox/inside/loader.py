@@ -26,7 +26,7 @@ from grader.sandbox.protocol import Begin, Progress, Skipped
 from grader.source.statements import Definition, Import, top_level
 
 _POSTPONED = __future__.annotations.compiler_flag
-_USES_A_RESULT = re.compile(r"\b(Out\b|_\d*\b(?! in ))")
+_USES_A_RESULT = re.compile(r"\b(Out\b|(__?_?|_\d+)\b(?! in ))")
 
 
 class Loader:

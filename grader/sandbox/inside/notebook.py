@@ -56,7 +56,8 @@ class Shell:
     def keep_result(self, number: int, value: Any) -> None:
         """Cells are numbered as after running them all from the top."""
         self._results[number] = value
-        vars(builtins).update({"Out": self._results, "_": value, f"_{number}": value})
+        latest = zip(("_", "__", "___"), reversed(self._results.values()), strict=False)
+        vars(builtins).update(latest, Out=self._results, **{f"_{number}": value})
 
     def end_cell(self) -> None:
         self._cell.close()
@@ -85,7 +86,7 @@ class Shell:
         return []
 
     def __getattr__(self, name: str) -> Any:
-        return self._with_ipython(sys._getframe(1), lambda shell: getattr(shell, name))
+        return self._with_ipython(lambda shell: getattr(shell, name))
 
     def _magic(self, caller: FrameType, name: str, line: str, *cell: str) -> Any:
         if name in _RUN_THEIR_CODE:
@@ -114,21 +115,21 @@ class Shell:
             if command and self._run_file(command, caller.f_globals, "-i" in words):
                 return None
         method = "run_cell_magic" if cell else "run_line_magic"
-        return self._with_ipython(caller, lambda shell: getattr(shell, method)(name, line, *cell))
+        return self._with_ipython(lambda shell: getattr(shell, method)(name, line, *cell))
 
-    def _with_ipython(self, caller: FrameType, use: Callable[[Any], Any]) -> Any:
+    def _with_ipython(self, use: Callable[[Any], Any]) -> Any:
         from IPython.core.interactiveshell import InteractiveShell
         from traitlets.config import Config
 
         # Its history would start a thread, and write a database into the student's folder.
         config = Config({"HistoryManager": {"enabled": False}})
-        module = sys.modules[caller.f_globals["__name__"]]
+        module = sys.modules["__main__"]
         try:
             shell: Any = InteractiveShell.instance(user_module=module, config=config)
             shell.extension_manager.load_extension("storemagic")
             return use(shell)
         finally:
-            caller.f_globals.pop("get_ipython", None)
+            vars(module).pop("get_ipython", None)
             self.install()
 
 
