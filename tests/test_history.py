@@ -6,6 +6,7 @@ import pytest
 from support import RIGHT, RUBRIC
 
 from grader import call
+from grader.judging.attempts import Attempter
 from grader.sandbox.host import Sandbox
 from grader.sandbox.jobs import Case, Job, Setting, Task
 from grader.sandbox.protocol import Script
@@ -93,3 +94,16 @@ def test_without_a_fork_one_function_still_does_not_reach_the_next():
     job = Job(Setting({}, {}, [], [], "", 30, 200), {}, {"work.py": Script("work.py", text)}, tasks)
     with Sandbox("none", fork=False) as sandbox:
         assert [unpack(one.value) for (one,) in sandbox.run(job).outcomes] == [1, 0]
+
+
+def test_a_new_weight_judges_nothing_again_although_hypothesis_reads_the_rubric(
+    course, monkeypatch
+):
+    drawn = 'generated("Doubles more", st.composite(lambda draw: draw(st.integers()))(), marks=1),'
+    rubric = RUBRIC.replace('fixed("Doubles",', f'{drawn} fixed("Doubles",')
+    course.write({"rubrics/a.py": rubric})
+    course.hand_in(wrong=RIGHT.replace("2 * x", "2 * x if x in (2, 5) else 0"))
+    assert totals(course) == ["7"]
+    monkeypatch.setattr(Attempter, "best", lambda *args: pytest.fail("it was judged again"))
+    course.write({"rubrics/a.py": rubric.replace("marks=4", "marks=5")})
+    assert totals(course) == ["8"]

@@ -86,10 +86,10 @@ def as_a_script(work: Work, item: Item, ran: Ran) -> Help | None:
     """Code under the main guard may set a function up in ways that reading it does not show."""
     if work.is_main(item.file) or not any(one and one.kind != "missing" for one in ran.outcomes):
         return None
-    flow, name = work.flow(item.file), work.real_name(item)
+    flow, mandated = work.flow(item.file), {work.real_name(item), *work.wanted[item.file]}
     guarded = [step for step in flow.steps if _depends_on_main(step) and not step.is_definition]
-    # Setting up comes before the first use, and what follows may be a long experiment.
-    uses = (step for step in guarded if name in flow.with_callees(step.now.reads))
+    # Setting up comes before any use of the work, and what follows may be a long experiment.
+    uses = (step for step in guarded if mandated & flow.with_callees(step.now.reads))
     until = next((step.line for step in uses if not flow.changes_a_setting(step)), 0)
     setting_up = [step for step in guarded if not 0 < until <= step.line]
     if any(flow.changed_by(step) or step.now.acts_on for step in setting_up):

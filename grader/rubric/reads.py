@@ -13,6 +13,8 @@ from typing import Any
 from grader.files import cache_folder, digest
 from grader.sandbox import places
 
+_READ_SOURCE = {"hypothesis", "linecache", "zipimport"}
+"""These read the text of whatever code is running, the rubric's weights and all."""
 _reads_by_code_file: dict[str, set[str]] = {}
 
 
@@ -63,6 +65,8 @@ def _listen() -> None:
                 path = source_from_cache(path)
             frame: FrameType | None = sys._getframe(1)
             while frame and frame.f_code.co_filename not in _reads_by_code_file:
+                if str(frame.f_globals.get("__name__")).partition(".")[0] in _READ_SOURCE:
+                    return
                 frame = frame.f_back
             if frame and _is_the_courses(path):
                 _reads_by_code_file[frame.f_code.co_filename].add(path)
@@ -79,6 +83,7 @@ def _is_the_courses(path: str) -> bool:
 def _not_the_courses() -> tuple[str, ...]:
     folders = [
         *places.import_path(),
+        Path(sys.base_prefix, "lib"),
         places.PACKAGE,
         cache_folder("").parent,
         "/proc",
