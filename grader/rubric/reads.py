@@ -81,13 +81,6 @@ def _is_the_courses(path: str) -> bool:
 
 @cache
 def _not_the_courses() -> tuple[str, ...]:
-    folders = [
-        *places.import_path(),
-        Path(sys.base_prefix, "lib"),
-        places.PACKAGE,
-        cache_folder("").parent,
-        "/proc",
-        "/sys",
-        "/dev",
-    ]
+    """A course never lies among what students' code may read: the libraries and the system."""
+    folders = [*places.readable(), cache_folder("").parent, "/proc", "/sys", "/dev"]
     return tuple(f"{folder}{os.sep}" for folder in folders)
