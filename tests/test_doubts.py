@@ -115,6 +115,12 @@ IN_DOUBT = {
         "Is it f? It passes",
     ),
     "ignores_a_parameter": ("def f(x=0):\n    return 2 * X\n" + TOTAL, "Is it f?"),
+    "among_many_helpers": (
+        "def double(x):\n    pass\n"
+        + "".join(f"def doodle{n}(x):\n    return x + {n} % 3\n" for n in range(30))
+        + doubling("return x + x", name="z"),
+        "Is it z? It passes",
+    ),
     "beside_its_stub": (
         "def double(x):\n    pass\n" + doubling("return x + x", name="f"),
         "Is it f?",

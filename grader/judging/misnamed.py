@@ -21,7 +21,8 @@ from grader.source.statements import Definition
 from grader.source.steps import Step
 from grader.values.show import clip
 
-_MAX_SCREENED = 12
+_SCREENED_AT_ONCE = 12
+_MAX_SCREENED = 96
 _MAX_TRIED = 3
 _SCREENING_CASES = 3
 
@@ -134,7 +135,12 @@ class Trials:
         # The items of its own say most, since the others may lack another function too.
         items = [one for one in items if one.item.name == name] or items
         candidates, alike = names.candidates(name), names.alike(name)
-        hopeful, untried = self._screened(items, candidates)
+        shares: dict[str, float | None] = {}
+        for start in range(0, min(len(candidates), _MAX_SCREENED), _SCREENED_AT_ONCE):
+            if 1 not in shares.values():
+                shares |= self._screened(items, candidates[start : start + _SCREENED_AT_ONCE])
+        hopeful = sorted(filter(shares.get, shares), key=lambda one: -(shares[one] or 0))
+        untried = [one for one, share in shares.items() if share is None]
         best, most = "", 0.0
         callable_ones = [one for one in alike if one in candidates]
         for other in list(dict.fromkeys([*hopeful, *callable_ones, *untried]))[:_MAX_TRIED]:
@@ -144,16 +150,17 @@ class Trials:
             asked = f"{name} is missing. Is it {clip(best, 100)}?"
             passes = "It passes every case." if most == 1 else "It may be right in part or whole."
             return Leads(f"{asked} {passes}", asked * (best == candidates[0]))
-        if others := alike or [one for one in untried if names.is_unused(one, name)]:
+        unused = [one for one in untried if names.is_unused(one, name)]
+        if others := alike or unused or candidates[_MAX_SCREENED:]:
             asked = f"{name} is missing. Is it {clip(' or '.join(others[:3]), 200)}?"
             return Leads(asked, asked * (bool(alike) or len(candidates) == 1))
         return None
 
-    def _screened(self, items: list[Planned], candidates: list[str]) -> tuple[list[str], list[str]]:
-        """Call each on a few cases. Return those that get one right, and those that never answer."""
-        if not items or not candidates or items[0].item.probe:
-            return candidates, candidates
-        planned, chosen = items[0], candidates[:_MAX_SCREENED]
+    def _screened(self, items: list[Planned], candidates: list[str]) -> dict[str, float | None]:
+        """Call each on a few cases, and return the share that is right. None if it never answers."""
+        if not items or items[0].item.probe:
+            return dict.fromkeys(candidates)
+        planned = items[0]
         expected = self._key.expected(planned)
         cases = list(dict.fromkeys(own[-1] for own in planned.by_criterion if own))[
             :_SCREENING_CASES
@@ -161,24 +168,19 @@ class Trials:
         cases = list(dict.fromkeys([0, *cases]))
         task = task_for(planned, expected.seconds, expected.reply_bytes)
         few = [structs.replace(planned.cases[case], groups=frozenset()) for case in cases]
-        tasks = [structs.replace(task, name=other, cases=few) for other in chosen]
+        tasks = [structs.replace(task, name=other, cases=few) for other in candidates]
         report = self._attempter.outcomes.runner.run(self._work.job(self._key.setting, tasks))
-        hopeful, untried = [], candidates[_MAX_SCREENED:]
-        for other, outcomes in zip(chosen, report.outcomes, strict=True):
-            answered = [
-                (case, outcome)
+        shares: dict[str, float | None] = {}
+        for other, outcomes in zip(candidates, report.outcomes, strict=True):
+            are_right = [
+                not all(
+                    _is_surely_wrong(planned, case, outcome, own[case]) for own in expected.readings
+                )
                 for case, outcome in zip(cases, outcomes, strict=True)
                 if outcome and outcome.kind == "returned"
             ]
-            if not answered:
-                untried.append(other)
-            elif any(
-                not _is_surely_wrong(planned, case, outcome, reading[case])
-                for case, outcome in answered
-                for reading in expected.readings
-            ):
-                hopeful.append(other)
-        return hopeful, untried
+            shares[other] = sum(are_right) / len(cases) if are_right else None
+        return shares
 
     def _share_met(self, items: list[Planned], name: str, other: str) -> float:
         """Mark the work with one function in another's place."""
