@@ -85,6 +85,11 @@ class Ran(Struct):
     load_seconds: float
 
     @property
+    def was_found(self) -> bool:
+        """Whether the function or answer was there once its file had loaded."""
+        return any(outcome and outcome.kind != "missing" for outcome in self.outcomes)
+
+    @property
     def all_events(self) -> list[Event]:
         return [*self.events, *(event for one in self.outcomes if one for event in one.events)]
 

@@ -84,7 +84,7 @@ def in_the_saved_order(work: Work, item: Item, ran: Ran) -> Help | None:
 
 def as_a_script(work: Work, item: Item, ran: Ran) -> Help | None:
     """Code under the main guard may set a function up in ways that reading it does not show."""
-    if work.is_main(item.file) or not any(one and one.kind != "missing" for one in ran.outcomes):
+    if work.is_main(item.file) or not ran.was_found:
         return None
     flow, mandated = work.flow(item.file), {work.real_name(item), *work.wanted[item.file]}
     guarded = [step for step in flow.steps if _depends_on_main(step) and not step.is_definition]
@@ -174,8 +174,9 @@ def _leaving_out(work: Work, item: Item, ran: Ran, *, as_written: bool) -> Help 
     else:
         dropped = [step for step in order if step not in kept]
         # What a function's name stands for in the end is the student's answer, if it can be called.
-        is_callable = any(outcome and outcome.kind != "missing" for outcome in ran.outcomes)
-        if is_callable and any(item.name in one.binds and not one.is_definition for one in dropped):
+        if ran.was_found and any(
+            item.name in one.binds and not one.is_definition for one in dropped
+        ):
             return None
         matters = any(ordering.may_matter(step, flow, names) for step in dropped)
     return replace(work.help, only_for=tuple(names), as_written=as_written) if matters else None

@@ -77,7 +77,7 @@ class Judge:
                 return Finding([verdicts(reading)])
         finding = Finding([])
         for reading in readings:
-            mistake = self._mistake(planned, judge, tested, reading)
+            mistake = self._mistake(planned, judge, tested, reading) if ran.was_found else None
             finding.readings.append(verdicts(reading, mistake))
             if mistake is not None:
                 finding.mistakes[reading] = mistake
@@ -105,8 +105,6 @@ class Judge:
     def _mistake(
         self, planned: Planned, judge: FunctionJudge, tested: list[int], reading: int
     ) -> int | None:
-        if not any(outcome and outcome.kind != "missing" for outcome in judge.outcomes):
-            return None
         criteria = planned.item.criteria
         is_wrong = not all(judge.meets(n, reading) for n in tested if not criteria[n].is_of_form)
         # A student may make a known mistake and also give the result in the wrong form.

@@ -18,8 +18,8 @@ _OF_A_LOCALE = {"locale", "strftime", "strptime", "to_datetime", "month_name", "
 class Loading:
     def __init__(self, work: Work, item: Item, ran: Ran, *, is_public: bool) -> None:
         self._work, self._item = work, item
-        self._skipped = [one for one in ran.skipped if not (is_public and one.hidden)]
-        self._events = [one for one in ran.events if not (is_public and one.hidden)]
+        seen = ran.publicly() if is_public else ran
+        self._skipped, self._events = seen.skipped, seen.events
 
     @cached_property
     def is_unnamed(self) -> bool:

@@ -14,7 +14,7 @@ from grader.sandbox.jobs import Job, Setting, Task
 from grader.sandbox.protocol import Frame, Script, Skipped
 from grader.source import names, ordering
 from grader.source.flow import Flow, flow_of
-from grader.source.project import Project, absolute
+from grader.source.project import CODE_SUFFIXES, Project, absolute
 from grader.source.steps import EVERYTHING, Step
 from grader.values.show import clip
 
@@ -22,10 +22,16 @@ _NO_HELP = Help()
 
 
 class Work:
-    def __init__(self, submission: Submission, plan: Plan, help: Help = _NO_HELP) -> None:
+    def __init__(
+        self,
+        submission: Submission,
+        plan: Plan,
+        help: Help = _NO_HELP,
+        project: Project | None = None,
+    ) -> None:
         self.submission, self.plan, self.help = submission, plan, help
         self.assignment, self.wanted = plan.assignment, plan.assignment.functions()
-        self._project = Project(submission.files, self.wanted, wake=help.wakes)
+        self._project = project or Project(submission.files, self.wanted, wake=help.wakes)
         self.programs, self.imports = self._project.programs, self._project.imports
         """The mandated files, and the student's own modules that they import."""
         self.doubts = submission.doubts | {
@@ -37,7 +43,9 @@ class Work:
 
     def helped(self, help: Help) -> "Work":
         if help != self.help and help not in self._helped:
-            self._helped[help] = Work(self.submission, self.plan, help)
+            # Only waking reads the files in another way.
+            project = self._project if help.wakes == self.help.wakes else None
+            self._helped[help] = Work(self.submission, self.plan, help, project)
         return self._helped.get(help, self)
 
     def flow(self, file: str) -> Flow:
@@ -59,7 +67,8 @@ class Work:
 
     def _ordered(self, file: str) -> list[Step]:
         program, flow, help = self.programs[file], self.flow(file), self.help
-        order = [step for step in flow.steps if self.is_main(file) or not step.is_guarded]
+        is_main = self.is_main(file)
+        order = [step for step in flow.steps if is_main or not step.is_guarded]
         if help.by_counts:
             order = ordering.as_last_run(program, order)
         if help.reorders:
@@ -123,7 +132,7 @@ class Work:
         """The student's modules and the course's, by the first part of their names."""
         files = [*self.submission.files, *self.programs, *self.plan.public_data]
         paths = map(PurePosixPath, files)
-        code = [path for path in paths if path.suffix in {".py", ".ipynb"}]
+        code = [path for path in paths if path.suffix in CODE_SUFFIXES]
         return {"", *(part for path in code for part in path.with_suffix("").parts)}
 
     def has_module(self, name: str) -> bool:

@@ -18,6 +18,7 @@ from grader.sandbox.protocol import (
     Script,
     Skipped,
     Spawn,
+    Undo,
 )
 from grader.sandbox.session import Note, Session
 from grader.sandbox.watch import Stopped
@@ -27,8 +28,6 @@ _MAX_STALLS = 10
 _MAX_SKIPS = 400
 _MAX_EVENTS = 400
 _REPLIES_AT_FULL_SIZE = 16
-
-Undo = Literal["", "files", "everything"]
 
 
 class Case(Struct, frozen=True):

@@ -14,6 +14,8 @@ FIXTURES = ".fixtures"
 """The folder in scratch for the rubric's probes, which are named as `module:function`."""
 
 Confinement = Literal["landlock", "user", "none"]
+Undo = Literal["", "files", "everything"]
+Renewal = Literal["", "load", "restart"]
 Stop = Literal["time", "idle", "memory", "disk", "processes", "large", "died", "garbled"]
 """The ways in which code ends without an answer."""
 
@@ -70,7 +72,7 @@ class Calls(Struct, tag=True):
     probe: str
     inputs: list[bytes]
     reply_bytes: int
-    undo: Literal["", "files", "everything"] = ""
+    undo: Undo = ""
     """What of their doings later calls must not see. If anything, `Done` follows the outcomes."""
 
 
@@ -151,7 +153,7 @@ class Importing(Struct, tag=True):
 
 class Done(Struct, tag=True):
     problem: str = ""
-    next: Literal["", "load", "restart"] = ""
+    next: Renewal = ""
     """What it takes for the next calls to find things as they were after loading."""
 
 

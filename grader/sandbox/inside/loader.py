@@ -214,15 +214,11 @@ class Loader:
 
 
 def _compiled(statement: ast.stmt, path: str, flags: int) -> CodeType:
-    is_expression = isinstance(statement, ast.Expr)
-    tree = (
-        ast.Expression(statement.value)
-        if isinstance(statement, ast.Expr)
-        else ast.Module([statement], [])
-    )
-    code: CodeType = compile(
-        tree, path, "eval" if is_expression else "exec", flags, dont_inherit=True
-    )
+    tree: ast.Module | ast.Expression = ast.Module([statement], [])
+    mode = "exec"
+    if isinstance(statement, ast.Expr):
+        tree, mode = ast.Expression(statement.value), "eval"
+    code: CodeType = compile(tree, path, mode, flags, dont_inherit=True)
     return code
 
 

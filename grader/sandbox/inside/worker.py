@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import msgpack
 
@@ -25,7 +25,7 @@ from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.output import Output
 from grader.sandbox.inside.randomness import Randomness
 from grader.sandbox.inside.witness import Witness
-from grader.sandbox.protocol import Begin, Calls, Done, Load, Outcome, Read
+from grader.sandbox.protocol import Begin, Calls, Done, Load, Outcome, Read, Renewal
 from grader.values.codec import TooLarge, pack, unpack
 from grader.values.kinds import is_number
 
@@ -125,9 +125,9 @@ class Worker:
         else:
             self._call_each(request)
 
-    def _call_and_undo(self, request: Calls) -> Literal["", "load", "restart"]:
+    def _call_and_undo(self, request: Calls) -> Renewal:
         folder = undoing.Folder(self.scratch)
-        needed: Literal["", "load", "restart"] = ""
+        needed: Renewal = ""
         if request.undo == "files":
             self._call_each(request)
         elif not self.is_fork:
